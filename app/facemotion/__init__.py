@@ -1,0 +1,1 @@
+"""Identify and verify people from short videos."""

@@ -1,0 +1,1 @@
+"""Frames to one person's face crops, and crops to descriptors."""

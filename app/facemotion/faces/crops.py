@@ -1,0 +1,73 @@
+"""Face crops: what is kept of an upload, and what every descriptor is made from."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facemotion.arrays import Floats, Image
+
+CROP_PX = 192
+# A crop's side in face sizes: room for any detector, for warps and for the background strip.
+CROP_SPAN = 1.75
+JPEG_QUALITY = 92
+
+
+@dataclass(frozen=True)
+class Box:
+    """A square around a face, by its centre and side."""
+
+    x: float
+    y: float
+    size: float
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(self.x * factor, self.y * factor, self.size * factor)
+
+    def distance(self, other: "Box") -> float:
+        """Between the centres, in face sizes."""
+        return float(np.hypot(self.x - other.x, self.y - other.y)) / max(self.size, other.size)
+
+
+@dataclass(frozen=True)
+class Crop:
+    seconds: float
+    pixels: Image  # BGR, CROP_PX square, with the face near the middle
+    box: Box  # in the crop's pixels
+    landmarks: Floats  # (5, 2): the eyes, the nose tip, the mouth corners; picture's left first
+    face_px: float  # the face's size in the uploaded picture
+
+
+def pack_crops(crops: Sequence[Crop]) -> bytes:
+    """An .npz archive of plain arrays, with the pictures as JPEG."""
+    quality = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]
+    jpegs = [cv2.imencode(".jpg", crop.pixels, quality)[1] for crop in crops]
+    buffer = io.BytesIO()
+    np.savez(
+        buffer,
+        jpegs=np.concatenate(jpegs),
+        jpeg_ends=np.cumsum([len(jpeg) for jpeg in jpegs]),
+        seconds=[crop.seconds for crop in crops],
+        boxes=[(crop.box.x, crop.box.y, crop.box.size) for crop in crops],
+        landmarks=[crop.landmarks for crop in crops],
+        face_px=[crop.face_px for crop in crops],
+    )
+    return buffer.getvalue()
+
+
+def unpack_crops(packed: bytes) -> list[Crop]:
+    archive = np.load(io.BytesIO(packed), allow_pickle=False)
+    jpegs = np.split(archive["jpegs"], archive["jpeg_ends"][:-1])
+    columns = (archive[name] for name in ("seconds", "boxes", "landmarks", "face_px"))
+    return [
+        Crop(
+            float(seconds),
+            np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)),
+            Box(*box.tolist()),
+            landmarks,
+            float(face_px),
+        )
+        for jpeg, seconds, box, landmarks, face_px in zip(jpegs, *columns, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""The mathematics of comparing two sets of descriptors."""

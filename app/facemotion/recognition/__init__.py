@@ -1,0 +1,1 @@
+"""The use cases: enroll, identify, verify and compare."""

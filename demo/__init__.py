@@ -1,0 +1,1 @@
+"""Sample clips of real faces, for `make demo` and the tests."""
