@@ -1,0 +1,74 @@
+"""Ids, pages and problems."""
+
+import unicodedata
+from functools import partial
+from typing import Annotated, Generic, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+ProfileName = Literal["paper", "classic", "neural"]
+Item = TypeVar("Item")
+
+DEFAULT_COLLECTION = "default"
+
+
+def _not_a_path_segment(text: str) -> str:
+    if text in {".", ".."} or text != text.strip():
+        raise ValueError("an id cannot be '.' or '..', nor begin or end with a space")
+    return text
+
+
+_composed = AfterValidator(partial(unicodedata.normalize, "NFC"))
+
+# U+FFFD is what bytes that are not UTF-8 decode to: it would make different ids one.
+Id = Annotated[
+    str,
+    Field(min_length=1, max_length=200, pattern=r"^[^/\\\x00-\x1f\x7f-\x9f\uFFFD]+$"),
+    _composed,
+    AfterValidator(_not_a_path_segment),
+]
+Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$"), _composed]
+Note = Annotated[str, Field(max_length=2000)]
+FalseMatchRate = Annotated[float, Field(ge=1e-12, le=0.5)]
+
+
+class Body(BaseModel):
+    """A request. A misspelt field is an error, since ignoring it could weaken a check."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next_cursor: str | None = Field(
+        description="Pass it as `cursor` for the next page. Null on the last one."
+    )
+
+
+class FailedEnrollment(BaseModel):
+    subject_id: str
+    enrollment_id: str
+
+
+class Problem(BaseModel):
+    """An error, as RFC 9457 lays it out."""
+
+    title: str
+    status: int
+    code: str = Field(description="Stable: branch on this.")
+    detail: str = Field(description="What a person can do about it.")
+    retry_after: int | None = Field(
+        default=None, description="Seconds to wait, as in the `Retry-After` header."
+    )
+    subject_id: str | None = Field(
+        default=None, description="With `duplicate_face`, for keys that may manage: whose face."
+    )
+    enrollments: list[FailedEnrollment] | None = Field(
+        default=None, description="With `rebuild_blocked`: those that cannot be rebuilt."
+    )
+
+    @property
+    def subject_ids(self) -> list[str]:
+        """All that the problem names."""
+        listed = [enrollment.subject_id for enrollment in self.enrollments or []]
+        return [self.subject_id, *listed] if self.subject_id else listed

@@ -1,0 +1,39 @@
+"""How each error appears over HTTP."""
+
+from http import HTTPStatus
+
+from facemotion import errors
+from facemotion.schemas.common import Problem
+
+STATUSES: dict[type[errors.FacemotionError], int] = {
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.AlreadyExists: 409,
+    errors.DuplicateFace: 409,
+    errors.FaceMismatch: 409,
+    errors.RebuildBlocked: 409,
+    errors.RebuildNeeded: 409,
+    errors.TooManyEnrollments: 409,
+    errors.WrongCalibration: 409,
+    errors.SubjectErased: 410,
+    errors.TooLarge: 413,
+    errors.IdempotencyKeyReused: 422,
+    errors.InvalidRequest: 422,
+    errors.MultiplePeople: 422,
+    errors.NoFace: 422,
+    errors.PoorQuality: 422,
+    errors.ProcessingFailed: 422,
+    errors.UnreadableVideo: 422,
+    errors.Throttled: 429,
+    errors.InternalError: 500,
+    errors.Busy: 503,
+    errors.ModelsUnavailable: 503,
+    errors.StorageUnavailable: 503,
+}
+
+
+def to_problem(error: errors.FacemotionError) -> Problem:
+    status = HTTPStatus(STATUSES[type(error)])
+    members = {"title": status.phrase, "status": status, "code": error.code, "detail": str(error)}
+    return Problem.model_validate(members | error.extensions)

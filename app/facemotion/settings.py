@@ -1,0 +1,79 @@
+"""Everything that an operator can set. docs/configuration.md describes each setting."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from facemotion.errors import SetupError
+from facemotion.schemas.common import ProfileName
+
+# Each worker holds its own copy of the models, and a container sees all the host's cores.
+MOST_DEFAULT_WORKERS = 4
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="FACEMOTION_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Path("data")
+    database_url: SecretStr | None = None
+    admin_key: Annotated[SecretStr, Field(min_length=1)] | None = None
+    encryption_key: SecretStr | None = None
+    model_dir: Path | None = None
+    profile: ProfileName | None = None
+
+    workers: PositiveInt = min(os.cpu_count() or 1, MOST_DEFAULT_WORKERS)
+    job_workers: NonNegativeInt | None = None
+    max_waiting: NonNegativeInt = 32
+    max_queued_jobs: PositiveInt = 10_000
+    task_timeout_seconds: PositiveFloat = 120
+    node_timeout_seconds: PositiveFloat = 20
+    drain_seconds: PositiveInt = 25
+
+    max_upload_mb: PositiveFloat = 200
+    max_files: PositiveInt = 32
+    max_seconds: PositiveFloat = 300
+    max_megapixels: PositiveFloat = 64
+    max_enrollments: PositiveInt = 50
+
+    max_failed_verifications: PositiveInt = 5
+    throttle_seconds: PositiveFloat = 300
+    job_retention_hours: PositiveFloat = 24
+    audit_retention_days: PositiveFloat = 365
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def admin_key_file(self) -> Path:
+        return self.data_dir / "admin.key"
+
+    @property
+    def encryption_key_file(self) -> Path:
+        return self.data_dir / "encryption.key"
+
+    @property
+    def model_folder(self) -> Path:
+        return self.model_dir or self.data_dir / "models"
+
+    @property
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.data_dir.resolve() / 'facemotion.db'}"
+
+
+def load_settings() -> Settings:
+    """From `FACEMOTION_*` variables, then from files of those names in `FACEMOTION_SECRETS_DIR`."""
+    try:
+        return Settings(_secrets_dir=os.environ.get("FACEMOTION_SECRETS_DIR") or None)
+    except ValidationError as error:
+        faults = (f"FACEMOTION_{e['loc'][0]}".upper() + f": {e['msg']}." for e in error.errors())
+        raise SetupError(" ".join(faults)) from None
