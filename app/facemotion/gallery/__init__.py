@@ -1,0 +1,1 @@
+"""What is stored: tables, queries, encryption and the shortlist index."""

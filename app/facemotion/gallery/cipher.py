@@ -1,0 +1,57 @@
+"""AES-256-GCM for the sealed columns, and keyed hashes for finding rows."""
+
+import hmac
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from sqlalchemy import ColumnElement
+
+FINGERPRINT_BYTES = 4
+NONCE_BYTES = 12
+KEY_BYTES = 32
+
+
+class Cipher:
+    """Seals with the first key and opens with any, so that a rotation can stop halfway.
+
+    A sealed value is the key's fingerprint, a random nonce and the ciphertext. Its column and
+    `row`, the values of that column's `bound_to`, are authenticated: moved, it does not open.
+    """
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        kdf_size = FINGERPRINT_BYTES + KEY_BYTES
+        derived = [HKDF(SHA256(), kdf_size, None, b"facemotion").derive(k.encode()) for k in keys]
+        self._keys = {d[:FINGERPRINT_BYTES]: AESGCM(d[FINGERPRINT_BYTES:]) for d in derived}
+        self._current = next(iter(self._keys))
+        self.fingerprints = [fingerprint.hex() for fingerprint in self._keys]
+
+    def seal(self, column: ColumnElement[bytes], plain: bytes, *row: int | str) -> bytes:
+        nonce = os.urandom(NONCE_BYTES)
+        ciphertext = self._keys[self._current].encrypt(nonce, plain, _place(column, row))
+        return self._current + nonce + ciphertext
+
+    def open(self, column: ColumnElement[bytes], sealed: bytes, *row: int | str) -> bytes:
+        start = FINGERPRINT_BYTES + NONCE_BYTES
+        key, nonce = self._keys[sealed[:FINGERPRINT_BYTES]], sealed[FINGERPRINT_BYTES:start]
+        return key.decrypt(nonce, sealed[start:], _place(column, row))
+
+    def is_current(self, sealed: bytes) -> bool:
+        return sealed.startswith(self._current)
+
+
+def _place(column: ColumnElement[bytes], row: tuple[int | str, ...]) -> bytes:
+    return "/".join(map(str, (column.table.name, column.name, *row))).encode()
+
+
+@dataclass(frozen=True)
+class Keyring:
+    cipher: Cipher
+    digest_secret: bytes
+
+    def digest(self, *parts: str) -> str:
+        return hmac.digest(self.digest_secret, json.dumps(parts).encode(), "sha256")[:16].hex()

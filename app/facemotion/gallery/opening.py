@@ -1,0 +1,84 @@
+"""Opening a database: migrations, the encryption keys and the first collection."""
+
+import secrets
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from facemotion.errors import SetupError
+from facemotion.gallery import engines
+from facemotion.gallery.cipher import KEY_BYTES, Cipher, Keyring
+from facemotion.gallery.database import Database
+from facemotion.gallery.secret_files import new_secret, write_secret
+from facemotion.gallery.tables import collections, encryption_keys
+from facemotion.schemas.common import DEFAULT_COLLECTION
+from facemotion.settings import Settings
+
+SHORTEST_KEY = 32
+
+
+def open_database(settings: Settings) -> Database:
+    """Safe for any number of processes at once."""
+    engine = engines.create_engine(settings.database)
+    with data_dir_lock(settings.data_dir), engines.begin(engine, "setup") as connection:
+        engines.migrate(connection)
+        is_new = connection.execute(sa.select(encryption_keys)).first() is None
+        if is_new:
+            connection.execute(collections.insert().values(id=DEFAULT_COLLECTION, motion=False))
+        if is_new and not settings.encryption_key and not settings.encryption_key_file.exists():
+            write_secret(settings.encryption_key_file, new_secret())
+        keyring = unlock(connection, Cipher(read_encryption_keys(settings)))
+        register_current_key(connection, keyring)
+    return Database(engine, keyring)
+
+
+def data_dir_lock(data_dir: Path) -> FileLock:
+    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return FileLock(data_dir / "setup.lock")
+
+
+def read_encryption_keys(settings: Settings) -> list[str]:
+    """The key that encrypts, then any that only decrypt."""
+    if settings.encryption_key:
+        text = settings.encryption_key.get_secret_value()
+    elif settings.encryption_key_file.exists():
+        text = settings.encryption_key_file.read_text()
+    else:
+        raise SetupError(
+            "The data is encrypted, and its key is missing. Put it back in "
+            f"{settings.encryption_key_file}, or set FACEMOTION_ENCRYPTION_KEY."
+        )
+    keys = text.replace(",", " ").split()
+    if min(map(len, keys), default=0) < SHORTEST_KEY:
+        raise SetupError(
+            f"An encryption key needs at least {SHORTEST_KEY} random characters, "
+            "such as `openssl rand -hex 32` prints."
+        )
+    return keys
+
+
+def unlock(connection: sa.Connection, cipher: Cipher) -> Keyring:
+    """Check that `cipher` holds every key that the data was sealed with."""
+    rows = connection.execute(sa.select(encryption_keys)).all()
+    if not rows:
+        return Keyring(cipher, secrets.token_bytes(KEY_BYTES))
+    if missing := {row.fingerprint for row in rows} - set(cipher.fingerprints):
+        raise SetupError(
+            f"Wrong encryption key: the data needs the key with fingerprint {min(missing)}, and "
+            f"was given {', '.join(cipher.fingerprints)}. Nothing was changed. Put the right key "
+            "in FACEMOTION_ENCRYPTION_KEY, or in encryption.key in the data folder."
+        )
+    fingerprint, sealed = rows[0]
+    return Keyring(cipher, cipher.open(encryption_keys.c.digest_secret, sealed, fingerprint))
+
+
+def register_current_key(connection: sa.Connection, keyring: Keyring) -> None:
+    current = keyring.cipher.fingerprints[0]
+    if current not in connection.scalars(sa.select(encryption_keys.c.fingerprint)).all():
+        sealed = keyring.cipher.seal(
+            encryption_keys.c.digest_secret, keyring.digest_secret, current
+        )
+        connection.execute(
+            encryption_keys.insert().values(fingerprint=current, digest_secret=sealed)
+        )
