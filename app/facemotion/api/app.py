@@ -1,0 +1,73 @@
+"""The web application around a running node."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from anyio.to_thread import current_default_thread_limiter
+from fastapi import FastAPI
+from fastapi.telemetry import TelemetryConfig
+from fastapi_offline import FastAPIOffline
+
+from facemotion.api.auth import obtain_admin_key
+from facemotion.api.middleware import Observed
+from facemotion.api.problems import install_handlers
+from facemotion.api.routes import access, collections, recognition, status, subjects
+from facemotion.api.routes.health import health_router
+from facemotion.api.service import Admission, Service
+from facemotion.gallery.api_keys import hash_secret
+from facemotion.work.node import Node
+
+DESCRIPTION = """\
+Enroll people from short videos, then identify or verify them from another.
+It says who a face is, not whether it is live.
+
+Every `/v1` call needs `Authorization: Bearer KEY`: press **Authorize** to try them here.
+Errors are RFC 9457 problems with a stable `code`.
+"""
+# FastAPI's own would hand request bodies to any exporter that the environment sets up.
+NO_TELEMETRY: TelemetryConfig = {
+    "auto_configure": False,
+    "tracing": False,
+    "metrics": False,
+    "logs": False,
+}
+
+
+def create_app(node: Node) -> FastAPI:
+    settings = node.context.settings
+    admission = Admission(settings.workers + settings.max_waiting)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # Each admitted request holds a thread, and the other calls must still find one.
+        current_default_thread_limiter().total_tokens += admission.capacity
+        yield
+
+    app = FastAPIOffline(
+        title="facemotion",
+        version=version("facemotion"),
+        description=DESCRIPTION,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None},
+        telemetry=NO_TELEMETRY,
+        lifespan=lifespan,
+    )
+    app.state.service = Service(node, admission, hash_secret(obtain_admin_key(settings)))
+    for routes in (recognition, collections, subjects, access, status):
+        app.include_router(routes.router)
+    return _monitored(app, node)
+
+
+def create_worker_app(node: Node) -> FastAPI:
+    """Only health and metrics, for a node that takes no requests."""
+    return _monitored(FastAPI(openapi_url=None, telemetry=NO_TELEMETRY), node)
+
+
+def _monitored(app: FastAPI, node: Node) -> FastAPI:
+    app.include_router(health_router(node.context))
+    app.add_middleware(Observed, node.context.metrics)
+    install_handlers(app)
+    return app

@@ -1,0 +1,66 @@
+"""Who is calling, and whether they may."""
+
+import hmac
+from typing import Literal
+
+import structlog
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.security.utils import get_authorization_scheme_param
+
+from facemotion.api.service import service_of
+from facemotion.errors import Forbidden, Unauthorized
+from facemotion.gallery import api_keys
+from facemotion.gallery.database import Database
+from facemotion.gallery.opening import data_dir_lock
+from facemotion.gallery.secret_files import new_secret, write_secret
+from facemotion.schemas.access import Key, Right
+from facemotion.settings import Settings
+
+# "admin" is `manage` on all collections.
+Need = Right | Literal["admin", "any"]
+
+SHORT_KEY = 16
+
+log = structlog.get_logger()
+
+
+def obtain_admin_key(settings: Settings) -> str:
+    if settings.admin_key:
+        secret = settings.admin_key.get_secret_value()
+    else:
+        with data_dir_lock(settings.data_dir):
+            if not settings.admin_key_file.exists():
+                write_secret(settings.admin_key_file, f"fm_{new_secret()}")
+        log.info(f"The admin key is in {settings.admin_key_file.resolve()}")
+        secret = settings.admin_key_file.read_text().strip()
+    if len(secret) < SHORT_KEY:
+        log.warning("The admin key is short enough to guess. Use `openssl rand -hex 32`.")
+    return secret
+
+
+async def authenticate(request: Request) -> Key:
+    service = service_of(request)
+    scheme, secret = get_authorization_scheme_param(request.headers.get("authorization"))
+    if scheme.lower() != "bearer" or not secret:
+        raise Unauthorized("Send a key in the header `Authorization: Bearer KEY`.")
+    if hmac.compare_digest(api_keys.hash_secret(secret), service.admin_key_hash):
+        return Key(id="admin", name="admin", rights=["manage"], collections=None)
+    if key := await run_in_threadpool(_find_key, service.node.context.database, secret):
+        return key
+    raise Unauthorized("This key is unknown or revoked.")
+
+
+def authorize(key: Key, need: Need, collection_id: str | None) -> None:
+    if collection_id is not None and not key.reaches(collection_id):
+        raise Forbidden("This key is not for this collection.")
+    if need == "admin":
+        if not key.may("manage") or key.collections is not None:
+            raise Forbidden("This call needs a key that may manage all collections.")
+    elif need != "any" and not key.may(need):
+        raise Forbidden(f"This call needs a key that may {need}.")
+
+
+def _find_key(database: Database, secret: str) -> Key | None:
+    with database.begin("read") as tx:
+        return api_keys.find_valid(tx, secret)

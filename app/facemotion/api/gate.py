@@ -1,0 +1,96 @@
+"""What every /v1 call passes before its body is read: the key, its rights, then the limits.
+
+FastAPI reads a whole body before it runs dependencies, so these checks wrap the route instead.
+"""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import structlog
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from pydantic import TypeAdapter, ValidationError
+
+from facemotion import errors
+from facemotion.api.auth import Need, authenticate, authorize
+from facemotion.api.problems import documented
+from facemotion.api.service import service_of
+from facemotion.api.uploads import limit_json, receive_upload
+from facemotion.gallery import audit
+from facemotion.gallery.audit import Caller
+from facemotion.gallery.database import Database
+from facemotion.schemas.common import Id
+
+ALWAYS_POSSIBLE = (
+    errors.Unauthorized,
+    errors.Forbidden,
+    errors.NotFound,
+    errors.InvalidRequest,
+    errors.TooLarge,
+    errors.StorageUnavailable,
+)
+NOT_AUDITED = (errors.Busy, errors.StorageUnavailable, errors.NotFound)
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+
+def guarded_router(prefix: str, tag: str) -> APIRouter:
+    # The dependency only documents the scheme, which gives /docs its Authorize button.
+    bearer = Depends(HTTPBearer(scheme_name="key", auto_error=False))
+    return APIRouter(prefix=prefix, tags=[tag], route_class=GuardedRoute, dependencies=[bearer])
+
+
+def needs(
+    need: Need,
+    *refusals: type[errors.FacemotionError],
+    responses: dict[int | str, dict[str, Any]] | None = None,
+) -> dict[str, Any]:
+    """A route's options: the right that it needs, and the errors that it can answer."""
+    return {
+        "openapi_extra": {"x-needs": need},
+        "responses": documented(*ALWAYS_POSSIBLE, *refusals) | (responses or {}),
+    }
+
+
+class GuardedRoute(APIRoute):
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+        need: Need = (self.openapi_extra or {})["x-needs"]
+        ids = TypeAdapter(Id)
+        body_type = self.body_field and getattr(self.body_field.field_info, "media_type", None)
+
+        def path_id(request: Request, name: str) -> str | None:
+            try:
+                return ids.validate_python(request.path_params[name])
+            except KeyError:
+                return None
+            except ValidationError as error:
+                raise errors.InvalidRequest(f"{name}: {error.errors()[0]['msg']}") from None
+
+        async def guarded(request: Request) -> Response:
+            key = await authenticate(request)
+            structlog.contextvars.bind_contextvars(key_id=key.id)
+            caller = request.state.caller = Caller(key, self.name, request.state.request_id)
+            place = path_id(request, "collection_id"), path_id(request, "subject_id")
+            try:
+                authorize(key, need, place[0])
+                if body_type != "multipart/form-data":
+                    return await handle(limit_json(request))
+                async with receive_upload(request) as received:
+                    return await handle(received)
+            except errors.FacemotionError as error:
+                if not isinstance(error, NOT_AUDITED):
+                    database = service_of(request).node.context.database
+                    await run_in_threadpool(_audit_refusal, database, caller, *place, error.code)
+                raise
+
+        return guarded
+
+
+def _audit_refusal(
+    database: Database, caller: Caller, collection_id: str | None, subject_id: str | None, code: str
+) -> None:
+    with database.begin("note") as tx:
+        audit.record_refusal(tx, caller, collection_id, subject_id, code)

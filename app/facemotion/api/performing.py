@@ -1,0 +1,60 @@
+"""Carrying out an order while the caller waits, or turning it into a job."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from fastapi import Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel
+
+from facemotion.api.service import Call
+from facemotion.api.uploads import prefers_async, save
+from facemotion.gallery.jobs import StoredJob
+from facemotion.recognition.orders import Enroll, Order
+from facemotion.schemas.service import Job
+from facemotion.work.orders import carry_out
+
+ACCEPTED: dict[int | str, dict[str, Any]] = {
+    202: {"model": Job, "description": "With `Prefer: respond-async`. `Location` names the job."}
+}
+
+
+async def perform(
+    call: Call,
+    order: Order,
+    prefer: str | None,
+    uploads: Sequence[UploadFile] = (),
+    idempotency_key: str | None = None,
+) -> BaseModel | Response:
+    node = call.service.node
+
+    def work(as_job: bool) -> BaseModel | Response:
+        with node.scratch.folder() as folder:
+            files, keyed = save(uploads, folder), order
+            if isinstance(order, Enroll) and idempotency_key:
+                keyed = order.keyed(idempotency_key, files, node.context.database.keyring)
+            if as_job:
+                return _accepted(node.jobs.submit(keyed, files))
+            return carry_out(node.context, keyed, files)
+
+    if prefers_async(prefer):
+        return await run_in_threadpool(work, as_job=True)
+    with call.service.admission.admit():
+        return await run_in_threadpool(work, as_job=False)
+
+
+def describe_job(job: StoredJob) -> Job:
+    content = json.loads(job.content)
+    return Job.model_validate(
+        vars(job)
+        | {
+            "result": content if job.status == "succeeded" else None,
+            "error": content if job.status == "failed" else None,
+        }
+    )
+
+
+def _accepted(job: StoredJob) -> Response:
+    headers = {"Location": f"/v1/jobs/{job.id}", "Preference-Applied": "respond-async"}
+    return Response(describe_job(job).model_dump_json(), 202, headers, "application/json")

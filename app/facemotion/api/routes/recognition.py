@@ -1,0 +1,213 @@
+"""The calls that take a video."""
+
+from typing import Annotated
+
+from fastapi import File, Header, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from facemotion import errors
+from facemotion.api.gate import guarded_router, needs
+from facemotion.api.parameters import CollectionId, Prefer, SubjectId
+from facemotion.api.performing import ACCEPTED, perform
+from facemotion.api.service import Call, CurrentCall
+from facemotion.api.uploads import save
+from facemotion.recognition import orders
+from facemotion.recognition import verify as pairs
+from facemotion.schemas.answers import (
+    IDENTIFY_FALSE_MATCH_RATE,
+    TOP_K,
+    VERIFY_FALSE_MATCH_RATE,
+    Comparison,
+    Explanation,
+    Identification,
+    Verification,
+)
+from facemotion.schemas.common import Body, FalseMatchRate, Name, Note, ProfileName
+from facemotion.schemas.gallery import Enrollment
+
+router = guarded_router("/v1", "recognition")
+
+SUBJECT = "/collections/{collection_id}/subjects/{subject_id}"
+READING = (
+    errors.UnreadableVideo,
+    errors.NoFace,
+    errors.MultiplePeople,
+    errors.PoorQuality,
+    errors.ProcessingFailed,
+    errors.Busy,
+    errors.ModelsUnavailable,
+)
+SEARCHING = (*READING, errors.RebuildNeeded)
+GUARDS = (
+    errors.DuplicateFace,
+    errors.FaceMismatch,
+    errors.TooManyEnrollments,
+    errors.IdempotencyKeyReused,
+)
+
+Video = Annotated[
+    list[UploadFile],
+    Field(
+        min_length=1,
+        description="A video or a photo of one person. Repeat it to send several as one set.",
+        # Swagger UI offers a file chooser only for this format.
+        json_schema_extra={"items": {"type": "string", "format": "binary"}},
+    ),
+]
+
+
+class EnrollForm(Body):
+    video: Video
+    name: Name = Field(default="", examples=[""])
+    consent: Note = Field(
+        default="", description="Your record of the person's consent.", examples=[""]
+    )
+    allow_duplicate: bool = Field(
+        default=False, description="Accept a face that matches another subject. Needs `manage`."
+    )
+    allow_mismatch: bool = Field(
+        default=False, description="Accept a face unlike the subject's earlier one. Needs `manage`."
+    )
+
+
+class IdentifyForm(Body):
+    video: Video
+    top_k: int = Field(default=TOP_K, ge=1, le=100)
+    false_match_rate: FalseMatchRate = Field(
+        default=IDENTIFY_FALSE_MATCH_RATE,
+        description="The chance that a search names a stranger. Raising it needs `manage`.",
+    )
+
+
+class PairForm(Body):
+    false_match_rate: FalseMatchRate = Field(
+        default=VERIFY_FALSE_MATCH_RATE,
+        description="The chance that a stranger passes. Raising it needs `manage`.",
+    )
+
+
+class VerifyForm(PairForm):
+    video: Video
+
+
+class CompareForm(PairForm):
+    first: Video
+    second: Video
+    profile: ProfileName | None = None
+
+
+@router.post(
+    f"{SUBJECT}/enrollments",
+    status_code=201,
+    response_model=Enrollment,
+    **needs("enroll", *SEARCHING, *GUARDS, responses=ACCEPTED),
+)
+async def enroll(
+    call: CurrentCall,
+    collection_id: CollectionId,
+    subject_id: SubjectId,
+    form: Annotated[EnrollForm, File()],
+    prefer: Prefer = None,
+    idempotency_key: Annotated[
+        str | None, Header(max_length=255, description="Makes a retry of this request safe.")
+    ] = None,
+) -> BaseModel | Response:
+    """Add a clip to a subject, which is created if it is new. The video itself is not kept."""
+    if form.allow_duplicate or form.allow_mismatch:
+        orders.require_manage(call.caller, "override an enrollment guard")
+    order = orders.Enroll(
+        caller=call.caller,
+        collection_id=collection_id,
+        subject_id=subject_id,
+        name=form.name or None,
+        consent=form.consent or None,
+        allow_duplicate=form.allow_duplicate,
+        allow_mismatch=form.allow_mismatch,
+    )
+    return await perform(call, order, prefer, form.video, idempotency_key)
+
+
+@router.post(
+    "/collections/{collection_id}/identify",
+    response_model=Identification,
+    **needs("match", *SEARCHING, responses=ACCEPTED),
+)
+async def identify(
+    call: CurrentCall,
+    collection_id: CollectionId,
+    form: Annotated[IdentifyForm, File()],
+    prefer: Prefer = None,
+) -> BaseModel | Response:
+    """Who is this, among the collection's subjects?"""
+    order = orders.Identify(
+        caller=call.caller,
+        collection_id=collection_id,
+        top_k=form.top_k,
+        false_match_rate=_allowed_rate(call, form.false_match_rate, IDENTIFY_FALSE_MATCH_RATE),
+    )
+    return await perform(call, order, prefer, form.video)
+
+
+@router.post(
+    f"{SUBJECT}/verify",
+    response_model=Verification,
+    **needs("match", *SEARCHING, errors.Throttled, responses=ACCEPTED),
+)
+async def verify(
+    call: CurrentCall,
+    collection_id: CollectionId,
+    subject_id: SubjectId,
+    form: Annotated[VerifyForm, File()],
+    prefer: Prefer = None,
+) -> BaseModel | Response:
+    """Is this the subject?"""
+    order = orders.Verify(
+        caller=call.caller,
+        collection_id=collection_id,
+        subject_id=subject_id,
+        false_match_rate=_allowed_rate(call, form.false_match_rate, VERIFY_FALSE_MATCH_RATE),
+    )
+    return await perform(call, order, prefer, form.video)
+
+
+@router.post(
+    f"{SUBJECT}/explain",
+    response_model=Explanation,
+    **needs("manage", *SEARCHING, responses=ACCEPTED),
+)
+async def explain(
+    call: CurrentCall,
+    collection_id: CollectionId,
+    subject_id: SubjectId,
+    form: Annotated[VerifyForm, File()],
+    prefer: Prefer = None,
+) -> BaseModel | Response:
+    """Verify, and show why: the faces that were used, and the two sets in their kernel space."""
+    order = orders.Explain(
+        caller=call.caller,
+        collection_id=collection_id,
+        subject_id=subject_id,
+        false_match_rate=form.false_match_rate,
+    )
+    return await perform(call, order, prefer, form.video)
+
+
+@router.post("/compare", **needs("match", *READING))
+async def compare(call: CurrentCall, form: Annotated[CompareForm, File()]) -> Comparison:
+    """Do two uploads show the same person? Nothing of them is stored."""
+    rate = _allowed_rate(call, form.false_match_rate, VERIFY_FALSE_MATCH_RATE)
+
+    def work() -> Comparison:
+        with call.service.node.scratch.folder() as folder:
+            files = save(form.first, folder, "first"), save(form.second, folder, "second")
+            return pairs.compare(call.context, call.caller, files, form.profile, rate)
+
+    with call.service.admission.admit():
+        return await run_in_threadpool(work)
+
+
+def _allowed_rate(call: Call, rate: float, default: float) -> float:
+    if rate > default:
+        orders.require_manage(call.caller, f"raise false_match_rate above {default:g}")
+    return rate

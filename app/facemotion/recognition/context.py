@@ -1,0 +1,54 @@
+"""What the use cases work with."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import ParamSpec, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from facemotion.gallery.database import Database, Transaction
+from facemotion.gallery.index import Indexes
+from facemotion.gallery.subjects import StoredSubject
+from facemotion.media.limits import MediaLimits
+from facemotion.monitoring import Metrics
+from facemotion.profiles import Profile
+from facemotion.recognition.availability import Profiles
+from facemotion.recognition.tasks import Reader
+from facemotion.settings import Settings
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Called inside a use case's last transaction, with the answer and the subjects that it names.
+# A job ends there, which is why it takes effect exactly once.
+Settle = Callable[[Transaction, BaseModel, Sequence[StoredSubject]], None]
+
+
+class Worker(Protocol):
+    def run(
+        self, task: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        """Call `task` in another process, and wait for it."""
+
+
+class Workers(Protocol):
+    size: int
+
+    def borrow(self) -> AbstractContextManager[Worker]:
+        """Wait for one. Never call this inside a transaction."""
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    database: Database
+    indexes: Indexes
+    profiles: Profiles
+    workers: Workers
+    metrics: Metrics
+    settle: Settle = lambda tx, answer, subjects: None
+
+    def reader(self, profile: Profile) -> Reader:
+        limits = MediaLimits(self.settings.max_seconds, round(self.settings.max_megapixels * 1e6))
+        return Reader(profile.name, self.settings.model_folder, limits)

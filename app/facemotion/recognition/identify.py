@@ -1,0 +1,55 @@
+"""Who is this? One probe against a whole collection."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from facemotion.gallery import audit, collections
+from facemotion.matching.decisions import decide, threshold
+from facemotion.recognition.context import Context
+from facemotion.recognition.orders import Identify
+from facemotion.recognition.search import Ranked, shortlist
+from facemotion.schemas.answers import Candidate, Identification
+
+
+def identify(context: Context, order: Identify, files: Sequence[Path]) -> Identification:
+    with context.database.begin("read") as tx:
+        profile = context.profiles.of(collections.get(tx, order.collection_id))
+
+    with context.workers.borrow() as worker:
+        probe = worker.run(context.reader(profile).read_probe, files)
+        with context.database.begin("read") as tx:
+            collection = collections.get(tx, order.collection_id)
+            nearest = max(order.top_k, profile.shortlist)
+            listed = shortlist(context, tx, collection, profile, probe.template, nearest)
+        ranking = listed.rank(worker)
+
+    needed = threshold(order.false_match_rate, collection.subject_count)
+    decision = decide([ranked.score.score for ranked in ranking], needed, probe.enough_evidence)
+    matched = ranking[0].subject if decision == "match" else None
+    shown = ranking[: order.top_k] if order.caller.key.may("manage") else []
+    answer = Identification(
+        decision=decision,
+        subject_id=matched.id if matched else None,
+        name=matched.name if matched else None,
+        threshold=needed,
+        threshold_extrapolated=needed > listed.calibration.measured_to,
+        profile=profile.name,
+        candidates=[_candidate(rank, ranked) for rank, ranked in enumerate(shown, start=1)],
+        probe=probe.capture,
+    )
+    with context.database.begin("note") as tx:
+        audit.record(tx, order.caller, collection, matched, decision)
+        named = [ranked.subject for ranked in shown] + ([matched] if matched else [])
+        context.settle(tx, answer, named)
+    return answer
+
+
+def _candidate(rank: int, ranked: Ranked) -> Candidate:
+    return Candidate(
+        rank=rank,
+        subject_id=ranked.subject.id,
+        name=ranked.subject.name,
+        score=ranked.score.score,
+        rad=ranked.score.rad,
+        similarity=ranked.score.similarity,
+    )

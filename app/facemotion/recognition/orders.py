@@ -1,0 +1,86 @@
+"""What a caller asks for. An order is plain data, so that it can wait in a job."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from facemotion.errors import Forbidden, IdempotencyKeyReused
+from facemotion.gallery.audit import Caller
+from facemotion.gallery.cipher import Keyring
+from facemotion.schemas.common import ProfileName
+
+
+class CollectionOrder(BaseModel):
+    caller: Caller
+    collection_id: str
+
+
+class SubjectOrder(CollectionOrder):
+    subject_id: str
+
+
+class Idempotency(BaseModel):
+    digest: str  # of the caller's Idempotency-Key
+    fingerprint: str  # of the request that came with it
+
+    def require_same_request(self, earlier_fingerprint: str | None) -> None:
+        if earlier_fingerprint != self.fingerprint:
+            raise IdempotencyKeyReused(
+                "This Idempotency-Key was used for a different request. Send a new one."
+            )
+
+
+class Enroll(SubjectOrder):
+    kind: Literal["enroll"] = "enroll"
+    name: str | None = None
+    consent: str | None = None
+    allow_duplicate: bool = False
+    allow_mismatch: bool = False
+    idempotency: Idempotency | None = None
+
+    def keyed(self, idempotency_key: str, files: Sequence[Path], keyring: Keyring) -> "Enroll":
+        """The same order, taking effect once however often it is sent."""
+        contents = [self.model_dump_json(exclude={"caller"}), *map(_hash_file, files)]
+        place = (self.caller.key.id, self.collection_id, self.subject_id)
+        idempotency = Idempotency(
+            digest=keyring.digest("idempotency", *place, idempotency_key),
+            fingerprint=keyring.digest("request", *contents),
+        )
+        return self.model_copy(update={"idempotency": idempotency})
+
+
+class Identify(CollectionOrder):
+    kind: Literal["identify"] = "identify"
+    top_k: int
+    false_match_rate: float
+
+
+class Verify(SubjectOrder):
+    kind: Literal["verify"] = "verify"
+    false_match_rate: float
+
+
+class Explain(SubjectOrder):
+    kind: Literal["explain"] = "explain"
+    false_match_rate: float
+
+
+class ChangeProfile(CollectionOrder):
+    kind: Literal["change_profile"] = "change_profile"
+    profile: ProfileName
+
+
+Order = Annotated[Enroll | Identify | Verify | Explain | ChangeProfile, Field(discriminator="kind")]
+
+
+def require_manage(caller: Caller, in_order_to: str) -> None:
+    if not caller.key.may("manage"):
+        raise Forbidden(f"Only a key that may manage can {in_order_to}.")
+
+
+def _hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

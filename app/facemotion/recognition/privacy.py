@@ -1,0 +1,101 @@
+"""A subject's rights: to see all that is held on them, and to have it erased."""
+
+from base64 import b64encode
+
+from facemotion.errors import SubjectErased
+from facemotion.gallery import audit, collections, enrollments, jobs, subjects, templates
+from facemotion.gallery.audit import Caller
+from facemotion.gallery.collections import StoredCollection
+from facemotion.gallery.database import Transaction
+from facemotion.gallery.subjects import StoredSubject
+from facemotion.recognition import tasks
+from facemotion.recognition.context import Context
+from facemotion.recognition.enroll import describe
+from facemotion.schemas.gallery import Subject
+from facemotion.schemas.service import ExportedEnrollment, SubjectExport
+
+
+def export_subject(
+    context: Context, caller: Caller, collection_id: str, subject_id: str
+) -> SubjectExport:
+    with context.database.begin("read") as tx:
+        collection = collections.get(tx, collection_id)
+        subject = subjects.get(tx, collection, subject_id)
+        stored = enrollments.of_subject(tx, subject)
+        crops = [enrollments.pictures(tx, enrollment.pk, "crops") for enrollment in stored]
+        [enrolled] = templates.of_subjects(tx, collection, [subject.pk])
+        job_ids, events = jobs.naming(tx, subject.digest), audit.of_subject(tx, subject)
+    profile = context.profiles.describe(collection).profile
+    exported = [
+        ExportedEnrollment(
+            **dict(describe(enrollment, subject, profile)),
+            faces=tasks.export_faces(packed),
+            template=b64encode(template).decode(),
+        )
+        for enrollment, packed, template in zip(stored, crops, enrolled.templates, strict=True)
+    ]
+    with context.database.begin("write") as tx:
+        audit.record(tx, caller, collection, subject)
+    return SubjectExport(
+        collection_id=collection.id,
+        subject=Subject.model_validate(subject, from_attributes=True),
+        enrollments=exported,
+        failed_verifications=subject.failures,
+        job_ids=job_ids,
+        audit=events,
+    )
+
+
+def erase_subject(context: Context, caller: Caller, collection_id: str, subject_id: str) -> None:
+    with context.database.begin("write") as tx:
+        collection = collections.get(tx, collection_id, lock=True)
+        digest = subjects.digest(tx, collection, subject_id)
+        if subjects.find(tx, collection, subject_id) is None and jobs.naming(tx, digest):
+            _void_jobs(tx, digest)  # so far the subject is only in a job
+            audit.record(tx, caller, collection)
+        else:
+            subject = subjects.get(tx, collection, subject_id)
+            _erase(tx, collection, subject)
+            audit.record(tx, caller, collection, subject)
+    _forget(context)
+
+
+def erase_enrollment(
+    context: Context, caller: Caller, collection_id: str, subject_id: str, enrollment_id: str
+) -> None:
+    with context.database.begin("write") as tx:
+        collection = collections.get(tx, collection_id, lock=True)
+        subject = subjects.get(tx, collection, subject_id)
+        enrollment = enrollments.get(tx, subject, enrollment_id)
+        if subject.enrollment_count == 1:
+            _erase(tx, collection, subject)
+        else:
+            enrollments.delete(tx, collection, subject, [enrollment])
+        audit.record(tx, caller, collection, subject)
+    _forget(context)
+
+
+def erase_collection(context: Context, caller: Caller, collection_id: str) -> None:
+    with context.database.begin("write") as tx:
+        collection = collections.get(tx, collection_id, lock=True)
+        collections.delete(tx, collection)
+        audit.record(tx, caller, collection)
+    _forget(context)
+
+
+def _erase(tx: Transaction, collection: StoredCollection, subject: StoredSubject) -> None:
+    enrollments.delete(tx, collection, subject, enrollments.of_subject(tx, subject))
+    subjects.delete(tx, collection, subject)
+    _void_jobs(tx, subject.digest)
+
+
+def _void_jobs(tx: Transaction, digest: str) -> None:
+    for job_id in jobs.naming(tx, digest):
+        jobs.void(tx, job_id, SubjectErased("A subject that this job names has been deleted."))
+
+
+def _forget(context: Context) -> None:
+    """Other nodes do the same before their next answer, or at their next heartbeat."""
+    with context.database.begin("read") as tx:
+        context.indexes.refresh(tx)
+    context.database.scrub()

@@ -1,0 +1,98 @@
+"""Moving a collection to another profile, or to a new version of its own.
+
+New templates are stored beside the old ones, which keep serving. One last transaction switches
+over, so an interruption loses nothing and the next attempt goes on where this one stopped.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from facemotion.errors import NoFace, ProcessingFailed, RebuildBlocked
+from facemotion.gallery import audit, collections, enrollments, subjects, templates
+from facemotion.gallery.collections import StoredCollection
+from facemotion.gallery.database import Transaction
+from facemotion.gallery.templates import Unbuilt
+from facemotion.profiles import Profile
+from facemotion.recognition.context import Context
+from facemotion.recognition.orders import ChangeProfile
+from facemotion.schemas.common import FailedEnrollment
+from facemotion.schemas.gallery import Collection
+
+ENROLLMENTS_A_BATCH = 64
+MOST_LISTED = 1000
+
+
+def change_profile(context: Context, order: ChangeProfile) -> Collection:
+    profile = context.profiles.get(order.profile)
+    failed: set[Unbuilt] = set()
+    while True:  # again, for those that were enrolled meanwhile
+        with context.database.begin("write") as tx:
+            collection = collections.get(tx, order.collection_id, lock=True)
+            unbuilt = templates.unbuilt(tx, collection, profile.version)
+            if not unbuilt:
+                return _switch(context, tx, order, collection, profile)
+            if failed.issuperset(unbuilt):
+                raise _blocked(tx, unbuilt, profile)
+        failed |= _rebuild_all(context, order, profile, [u for u in unbuilt if u not in failed])
+
+
+def _rebuild_all(
+    context: Context, order: ChangeProfile, profile: Profile, unbuilt: list[Unbuilt]
+) -> set[Unbuilt]:
+    """Return those that failed."""
+    failed = set()
+    rebuild = partial(_rebuild, context, order.collection_id, profile)
+    with ThreadPoolExecutor(context.workers.size) as threads:
+        for start in range(0, len(unbuilt), ENROLLMENTS_A_BATCH):
+            batch = unbuilt[start : start + ENROLLMENTS_A_BATCH]
+            outcomes = zip(batch, threads.map(rebuild, batch), strict=True)
+            failed |= {enrollment for enrollment, succeeded in outcomes if not succeeded}
+    return failed
+
+
+def _rebuild(context: Context, collection_id: str, profile: Profile, enrollment: Unbuilt) -> bool:
+    with context.database.begin("read") as tx:
+        if not templates.is_unbuilt(tx, enrollment.pk, profile.version):
+            return True
+        crops = enrollments.pictures(tx, enrollment.pk, "crops")
+    try:
+        with context.workers.borrow() as worker:
+            template = worker.run(context.reader(profile).rebuild, crops)
+    except (NoFace, ProcessingFailed):
+        return False
+    with context.database.begin("note") as tx:
+        collection = collections.get(tx, collection_id, lock=True)
+        if templates.is_unbuilt(tx, enrollment.pk, profile.version):
+            templates.add(tx, collection, enrollment.subject_pk, enrollment.pk, template)
+    return True
+
+
+def _switch(
+    context: Context,
+    tx: Transaction,
+    order: ChangeProfile,
+    collection: StoredCollection,
+    profile: Profile,
+) -> Collection:
+    templates.keep_only(tx, collection, profile.version)
+    if (collection.profile, collection.version) != (profile.name, profile.version):
+        collection = collections.change(
+            tx, collection, profile=profile.name, version=profile.version, calibration=None
+        )
+    audit.record(tx, order.caller, collection)
+    answer = context.profiles.describe(collection)
+    context.settle(tx, answer, [])
+    return answer
+
+
+def _blocked(tx: Transaction, failed: list[Unbuilt], profile: Profile) -> RebuildBlocked:
+    listed = failed[:MOST_LISTED]
+    owners = subjects.by_pk(tx, {enrollment.subject_pk for enrollment in listed})
+    return RebuildBlocked(
+        f"The {profile.name} profile cannot use {len(failed)} of the enrollments, so the "
+        "collection stays as it was. Replace or delete those listed, then try again.",
+        enrollments=[
+            FailedEnrollment(subject_id=owners[each.subject_pk].id, enrollment_id=each.id)
+            for each in listed
+        ],
+    )

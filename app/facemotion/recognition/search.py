@@ -1,0 +1,71 @@
+"""The cascade that identify, verify and the enrollment guards share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from facemotion.gallery import templates
+from facemotion.gallery.collections import StoredCollection
+from facemotion.gallery.database import Transaction
+from facemotion.gallery.subjects import StoredSubject
+from facemotion.gallery.templates import Enrolled
+from facemotion.matching.calibration import Calibration
+from facemotion.matching.scoring import Cohort, Score
+from facemotion.matching.template import Template
+from facemotion.profiles import Profile
+from facemotion.recognition import tasks
+from facemotion.recognition.availability import calibration_of
+from facemotion.recognition.context import Context, Worker
+
+
+@dataclass(frozen=True)
+class Ranked:
+    enrolled: Enrolled
+    score: Score
+
+    @property
+    def subject(self) -> StoredSubject:
+        return self.enrolled.subject
+
+    @property
+    def best_enrollment_pk(self) -> int:
+        return self.enrolled.enrollment_pks[self.score.best_enrollment]
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """All that scoring needs from the database, so that it can run after the transaction."""
+
+    profile: Profile
+    calibration: Calibration
+    probe: Template
+    entries: list[Enrolled]
+    cohort: Cohort
+
+    def rank(self, worker: Worker) -> list[Ranked]:
+        """Best first."""
+        if not self.entries:
+            return []
+        subjects = {entry.subject.pk: entry.templates for entry in self.entries}
+        scores = worker.run(
+            tasks.score, self.profile.name, self.calibration, self.probe, subjects, self.cohort
+        )
+        return sorted(map(Ranked, self.entries, scores), key=lambda ranked: -ranked.score.score)
+
+
+def shortlist(
+    context: Context,
+    tx: Transaction,
+    collection: StoredCollection,
+    profile: Profile,
+    probe: Template,
+    nearest: int = 0,
+    named: Sequence[StoredSubject] = (),
+) -> Shortlist:
+    """The `named` subjects, and as many as `nearest` by their summaries."""
+    context.profiles.require_unchanged(collection, profile)
+    with context.metrics.stages.labels("shortlist").time():
+        index = context.indexes.of(tx, collection)
+        pks = index.shortlist(probe.summary, nearest) if nearest else []
+        pks += [subject.pk for subject in named if subject.pk not in pks]
+        entries = templates.of_subjects(tx, collection, pks)
+    return Shortlist(profile, calibration_of(collection, profile), probe, entries, index.cohort)

@@ -1,0 +1,54 @@
+"""Slows down whoever tries face after face against one subject.
+
+A key that may manage is exempt: it could enroll any face as that subject.
+"""
+
+import math
+
+from facemotion.errors import Throttled
+from facemotion.gallery import subjects
+from facemotion.gallery.audit import Caller
+from facemotion.gallery.collections import StoredCollection
+from facemotion.gallery.database import Transaction
+from facemotion.gallery.subjects import StoredSubject
+from facemotion.gallery.tables import now
+from facemotion.settings import Settings
+
+
+def check(settings: Settings, caller: Caller, subject: StoredSubject) -> None:
+    if caller.key.may("manage") or subject.failures < settings.max_failed_verifications:
+        return
+    if seconds := _seconds_left(settings, subject):
+        raise Throttled(
+            f"Too many failed verifications of this subject. Try again in {seconds} seconds.",
+            retry_after=seconds,
+        )
+
+
+def count(
+    tx: Transaction,
+    settings: Settings,
+    caller: Caller,
+    collection: StoredCollection,
+    subject_id: str,
+    is_match: bool,
+) -> None:
+    """Checks again under a lock, so that tries sent together get no more answers than in turn."""
+    if caller.key.may("manage"):
+        return
+    subject = subjects.get(tx, collection, subject_id, lock=True)
+    check(settings, caller, subject)
+    if not is_match:
+        earlier = subject.failures if _seconds_left(settings, subject) else 0
+        subjects.change(tx, subject.pk, failures=earlier + 1, failed_at=now())
+    elif subject.failures:
+        subjects.change(tx, subject.pk, failures=0, failed_at=None)
+
+
+def _seconds_left(settings: Settings, subject: StoredSubject) -> int:
+    """Until the subject's failures are forgotten."""
+    if subject.failed_at is None:
+        return 0
+    return max(
+        0, math.ceil(settings.throttle_seconds - (now() - subject.failed_at).total_seconds())
+    )

@@ -1,0 +1,113 @@
+"""Is this the same person? A probe against one subject, or against another clip."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from facemotion.gallery import audit, collections, enrollments, subjects
+from facemotion.gallery.audit import Caller
+from facemotion.matching.calibration import Calibration
+from facemotion.matching.decisions import decide, threshold
+from facemotion.matching.scoring import Cohort, Score
+from facemotion.recognition import tasks, throttle
+from facemotion.recognition.context import Context, Worker
+from facemotion.recognition.orders import Explain, Verify
+from facemotion.recognition.search import Ranked, shortlist
+from facemotion.schemas.answers import Comparison, Explanation, PairAnswer, Verification
+from facemotion.schemas.common import ProfileName
+
+
+def verify(context: Context, order: Verify | Explain, files: Sequence[Path]) -> Verification:
+    explains = isinstance(order, Explain)
+    with context.database.begin("read") as tx:
+        collection = collections.get(tx, order.collection_id)
+        profile = context.profiles.of(collection)
+        subject = subjects.get(tx, collection, order.subject_id)
+    throttle.check(context.settings, order.caller, subject)
+
+    with context.workers.borrow() as worker:
+        probe = worker.run(context.reader(profile).read_probe, files, with_crops=explains)
+        with context.database.begin("read") as tx:
+            collection = collections.get(tx, order.collection_id)
+            subject = subjects.get(tx, collection, order.subject_id)
+            listed = shortlist(context, tx, collection, profile, probe.template, named=[subject])
+        [ranked] = listed.rank(worker)
+        pair = _judge(
+            order.caller,
+            profile.name,
+            listed.calibration,
+            ranked.score,
+            order.false_match_rate,
+            probe.enough_evidence,
+        )
+        is_match = pair.decision == "match"
+        answer = Verification(
+            **dict(pair), subject_id=subject.id if is_match else None, probe=probe.capture
+        )
+        if explains:
+            answer = _explain(context, worker, answer, probe, ranked)
+
+    with context.database.begin("note") as tx:
+        throttle.count(tx, context.settings, order.caller, collection, subject.id, is_match)
+        audit.record(tx, order.caller, collection, subject, answer.decision)
+        context.settle(tx, answer, [subject])
+    return answer
+
+
+def compare(
+    context: Context,
+    caller: Caller,
+    uploads: tuple[Sequence[Path], Sequence[Path]],
+    profile_name: ProfileName | None,
+    false_match_rate: float,
+) -> Comparison:
+    profile = context.profiles.get(profile_name)
+    calibration = profile.calibration
+    with context.workers.borrow() as worker:
+        first, second = (worker.run(context.reader(profile).read_probe, files) for files in uploads)
+        as_subject = {0: [first.template.to_bytes()]}
+        [score] = worker.run(
+            tasks.score, profile.name, calibration, second.template, as_subject, Cohort.empty()
+        )
+    enough_evidence = first.enough_evidence and second.enough_evidence
+    pair = _judge(caller, profile.name, calibration, score, false_match_rate, enough_evidence)
+    with context.database.begin("note") as tx:
+        audit.record(tx, caller, outcome=pair.decision)
+    return Comparison(**dict(pair), first=first.capture, second=second.capture)
+
+
+def _judge(
+    caller: Caller,
+    profile: ProfileName,
+    calibration: Calibration,
+    score: Score,
+    false_match_rate: float,
+    enough_evidence: bool,
+) -> PairAnswer:
+    needed = threshold(false_match_rate)
+    # Scores would let whoever holds a kiosk's key climb towards a match.
+    shown = caller.key.may("manage")
+    return PairAnswer(
+        decision=decide([score.score], needed, enough_evidence),
+        threshold=needed,
+        threshold_extrapolated=needed > calibration.measured_to,
+        profile=profile,
+        score=score.score if shown else None,
+        rad=score.rad if shown else None,
+        similarity=score.similarity if shown else None,
+    )
+
+
+def _explain(
+    context: Context, worker: Worker, answer: Verification, probe: tasks.Probe, ranked: Ranked
+) -> Explanation:
+    with context.database.begin("read") as tx:
+        crops = enrollments.pictures(tx, ranked.best_enrollment_pk, "crops")
+        ids = {each.pk: each.id for each in enrollments.of_subject(tx, ranked.subject)}
+    template = ranked.enrolled.templates[ranked.score.best_enrollment]
+    probe_set, enrolled_set = worker.run(tasks.draw_sets, answer.profile, probe, template, crops)
+    return Explanation(
+        **dict(answer),
+        enrollment_id=ids[ranked.best_enrollment_pk],
+        probe_set=probe_set,
+        enrolled_set=enrolled_set,
+    )

@@ -1,0 +1,122 @@
+"""Running one job to its end. It may be started more than once, and takes effect once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from threading import Event, Semaphore
+from typing import TypeVar
+
+import structlog
+from pydantic import BaseModel, TypeAdapter
+
+from facemotion.errors import (
+    Busy,
+    FacemotionError,
+    InternalError,
+    ProcessingFailed,
+    StorageUnavailable,
+)
+from facemotion.gallery import audit, collections, jobs, subjects
+from facemotion.gallery.database import Transaction
+from facemotion.gallery.jobs import StoredJob
+from facemotion.gallery.subjects import StoredSubject
+from facemotion.recognition.context import Context
+from facemotion.recognition.orders import Order, SubjectOrder
+from facemotion.schemas.problems import to_problem
+from facemotion.work.orders import carry_out
+from facemotion.work.scratch import Scratch
+
+MOST_TRIES = 3
+PAUSE_SECONDS = 1
+
+Result = TypeVar("Result")
+
+log = structlog.get_logger()
+
+
+class AlreadyEnded(Exception):
+    """Another run ended the job first, or an erasure did. Rolls this run's effect back."""
+
+
+class JobRunner:
+    def __init__(self, context: Context, scratch: Scratch, at_once: int, stopping: Event) -> None:
+        self._context = context
+        self._scratch = scratch
+        self._turn = Semaphore(at_once)
+        self._stopping = stopping
+        self._orders: TypeAdapter[Order] = TypeAdapter(Order)
+
+    def run(self, job_id: str) -> None:
+        with self._turn, structlog.contextvars.bound_contextvars(job_id=job_id):
+            while job := self._patiently(partial(self._start_try, job_id)):
+                self._try(job)
+
+    def _try(self, job: StoredJob) -> None:
+        try:
+            if job.tries > MOST_TRIES:
+                raise ProcessingFailed(
+                    f"Processing this upload crashed or hung {MOST_TRIES} times. Send another clip."
+                )
+            self._patiently(partial(self._carry_out, job))
+        except AlreadyEnded:
+            return
+        except FacemotionError as error:
+            if not isinstance(error, ProcessingFailed) or job.tries > MOST_TRIES:
+                self._patiently(partial(self._fail, job, error))
+        except Exception:
+            log.exception("job crashed")
+            unexpected = InternalError("The job failed unexpectedly. The service's log says why.")
+            self._patiently(partial(self._fail, job, unexpected))
+        else:
+            self._ended("succeeded")
+
+    def _patiently(self, step: Callable[[], Result]) -> Result:
+        """Outlast an outage, which is not the job's fault and uses none of its tries."""
+        while not self._stopping.is_set():
+            try:
+                return step()
+            except (Busy, StorageUnavailable):
+                self._stopping.wait(PAUSE_SECONDS)
+        # DBOS records any Exception as the end. This leaves the job for another node.
+        raise SystemExit
+
+    def _start_try(self, job_id: str) -> StoredJob | None:
+        with self._context.database.begin("note") as tx:
+            return jobs.start_try(tx, job_id)
+
+    def _carry_out(self, job: StoredJob) -> None:
+        order = self._orders.validate_json(job.content)
+        with self._scratch.folder() as folder:
+            with self._context.database.begin("read") as tx:
+                if not jobs.is_unfinished(tx, job.id):
+                    raise AlreadyEnded
+                files = jobs.fetch_uploads(tx, job.id, folder)
+            carry_out(replace(self._context, settle=partial(_settle, job.id)), order, files)
+
+    def _fail(self, job: StoredJob, error: FacemotionError) -> None:
+        order = self._orders.validate_json(job.content)
+        subject_id = order.subject_id if isinstance(order, SubjectOrder) else None
+        with self._context.database.begin("write") as tx:
+            collection = collections.find(tx, job.collection_id, lock=True)
+            if collection is None or not jobs.fail(tx, job.id, error):
+                return
+            named = to_problem(error).subject_ids
+            jobs.note_subjects(tx, job.id, (subjects.digest(tx, collection, s) for s in named))
+            audit.record_refusal(tx, order.caller, job.collection_id, subject_id, error.code)
+        self._ended("failed")
+
+    def _ended(self, status: str) -> None:
+        self._context.database.needs_scrub = True  # of the upload
+        self._context.metrics.jobs.labels(status).inc()
+        log.info("job ended", status=status)
+
+
+def _settle(
+    job_id: str, tx: Transaction, answer: BaseModel, named: Sequence[StoredSubject]
+) -> None:
+    digests = {subject.digest for subject in named}
+    if not subjects.hold(tx, digests):
+        raise Busy("A subject in the answer has just been deleted.")
+    if not jobs.succeed(tx, job_id, answer):
+        raise AlreadyEnded
+    jobs.note_subjects(tx, job_id, digests)

@@ -1,0 +1,81 @@
+"""One running process of the service: its database, indexes, workers and jobs."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from threading import Event
+
+import structlog
+
+from facemotion.gallery import collections
+from facemotion.gallery.audit import Caller
+from facemotion.gallery.index import Indexes
+from facemotion.gallery.opening import open_database
+from facemotion.gallery.tables import random_id
+from facemotion.monitoring import Metrics
+from facemotion.recognition.availability import find_profiles, is_outdated
+from facemotion.recognition.context import Context
+from facemotion.recognition.orders import ChangeProfile
+from facemotion.recognition.tasks import warm_up
+from facemotion.schemas.access import Key
+from facemotion.settings import Settings
+from facemotion.work.job_queue import JobQueue
+from facemotion.work.job_runner import JobRunner
+from facemotion.work.pool import WorkerPool
+from facemotion.work.scratch import Scratch
+from facemotion.work.upkeep import heartbeat, housekeeping
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Node:
+    context: Context
+    jobs: JobQueue
+    scratch: Scratch
+
+
+@contextmanager
+def run_node(settings: Settings, job_workers: int) -> Iterator[Node]:
+    """Yields once it is ready to answer. On leaving, jobs that have a worker finish."""
+    node_id, metrics, stopping = random_id(), Metrics(), Event()
+    database = open_database(settings)
+    profiles = find_profiles(settings)
+    if profiles.missing_models:
+        log.warning(profiles.missing_models, default_profile=profiles.default)
+
+    with ExitStack() as stack:
+        scratch = stack.enter_context(closing(Scratch(settings.data_dir, node_id)))
+        prepare = partial(warm_up, profiles.default, settings.model_folder)
+        pool = WorkerPool(settings.workers, prepare, settings.task_timeout_seconds, metrics)
+        context = Context(settings, database, Indexes(), profiles, pool, metrics)
+        stack.enter_context(heartbeat(context, node_id, scratch))
+        stack.callback(pool.close, settings.drain_seconds)
+        with database.begin("read") as tx:
+            context.indexes.refresh(tx)
+
+        run = JobRunner(context, scratch, job_workers, stopping).run if job_workers else None
+        queue = stack.enter_context(closing(JobQueue(settings, database, node_id, run)))
+        stack.callback(stopping.set)
+        stack.enter_context(housekeeping(context, queue))
+        _rebuild_outdated(context, queue)
+        pool.wait_until_warm()
+        yield Node(context, queue, scratch)
+    log.info("stopped")
+
+
+def _rebuild_outdated(context: Context, queue: JobQueue) -> None:
+    """Templates that another release made are never compared with this one's."""
+    caller = Caller(
+        Key(id="service", name="service", rights=["manage"], collections=None), "upgrade"
+    )
+    with context.database.begin("read") as tx:
+        outdated = [collection for collection in collections.every(tx) if is_outdated(collection)]
+    for collection in outdated:
+        if collection.profile:
+            order = ChangeProfile(
+                caller=caller, collection_id=collection.id, profile=collection.profile
+            )
+            job = queue.submit(order, [])
+            log.warning("rebuilding templates", collection=collection.id, job_id=job.id)
