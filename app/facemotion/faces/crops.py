@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from facemotion.arrays import Floats, Image
+from facemotion.faces.alignment import turn_away
 
 CROP_PX = 192
 # A crop's side in face sizes: room for any detector, for warps and for the background strip.
@@ -42,8 +43,7 @@ class Crop:
 
 def pack_crops(crops: Sequence[Crop]) -> bytes:
     """An .npz archive of plain arrays, with the pictures as JPEG."""
-    quality = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]
-    jpegs = [cv2.imencode(".jpg", crop.pixels, quality)[1] for crop in crops]
+    jpegs = [_jpeg(crop) for crop in crops]
     buffer = io.BytesIO()
     np.savez(
         buffer,
@@ -71,3 +71,16 @@ def unpack_crops(packed: bytes) -> list[Crop]:
         )
         for jpeg, seconds, box, landmarks, face_px in zip(jpegs, *columns, strict=True)
     ]
+
+
+def crop_jpeg(crop: Crop) -> bytes:
+    return _jpeg(crop).tobytes()
+
+
+def thumbnail(crops: Sequence[Crop]) -> bytes:
+    """The crop that faces the camera best, as a JPEG."""
+    return crop_jpeg(min(crops, key=lambda crop: turn_away(crop.landmarks)))
+
+
+def _jpeg(crop: Crop) -> Image:
+    return cv2.imencode(".jpg", crop.pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]

@@ -1,0 +1,51 @@
+"""What a face detector does."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from facemotion.arrays import Floats, Image
+from facemotion.faces.crops import Box
+
+WELL_LIT_LEVEL = 160
+HIGHEST_GAIN = 8.0
+
+
+@dataclass(frozen=True)
+class Face:
+    box: Box
+    landmarks: Floats
+
+
+class Detector(Protocol):
+    @property
+    def smallest_px(self) -> int:
+        """The size down to which `scan` finds faces reliably."""
+
+    def scan(self, picture: Image) -> list[Box]:
+        """Where in a whole picture there may be faces."""
+
+    def locate(self, crop: Image) -> Face | None:
+        """The face near the middle of a crop, exactly; None if there is none after all."""
+
+
+def highlight_level(picture: Image) -> float:
+    """The level, of 255, that the brightest twentieth of the picture's values reach."""
+    values = picture[::4, ::4].ravel()
+    return float(np.searchsorted(np.bincount(values).cumsum(), 0.95 * values.size))
+
+
+def brighten(picture: Image) -> Image:
+    """Raise a dim picture's exposure, and leave any other as it is."""
+    gain = min(WELL_LIT_LEVEL / max(highlight_level(picture), 1), HIGHEST_GAIN)
+    return cv2.convertScaleAbs(picture, alpha=gain) if gain > 1 else picture
+
+
+def shrink(picture: Image, side_px: int) -> Image:
+    return cv2.resize(picture, (side_px, side_px), interpolation=cv2.INTER_AREA)
+
+
+def to_grey(picture: Image) -> Image:
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)

@@ -1,0 +1,137 @@
+"""Following faces through a clip, and picking the one person whom it is of."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from facemotion.arrays import Floats, Image
+from facemotion.errors import MultiplePeople
+from facemotion.faces.alignment import move_points, warp
+from facemotion.faces.crops import CROP_PX, CROP_SPAN, Box, Crop
+from facemotion.faces.detection import Detector, Face
+from facemotion.media.frames import Frame
+
+# A face below this share of the main face's size is a bystander's.
+COMPARABLE_SIZE = 0.62
+WHOLE_SCAN_SECONDS = 1.0
+# Scans look for faces down to these shares of the picture's short side, the cheapest first.
+SCAN_DEPTHS = (1 / 5, 1 / 11, 1 / 24)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    box: Box  # in the frame
+    crop: Crop
+    has_rival: bool = False  # a face of comparable size is in the same frame
+
+
+def follow_one_person(frames: Iterable[Frame], detector: Detector) -> list[Crop]:
+    """The dominant face's crops, in order; none if no face is found."""
+    tracks = _link(_sightings(frames, detector))
+    if not tracks:
+        return []
+    lead = max(tracks, key=lambda track: sum(seen.box.size**3 for seen in track))
+    # A quick move breaks a track, so all that are of the lead's size count as the lead's.
+    # Whether they show the same face is for the descriptors to say.
+    kept = [seen for track in tracks if _is_comparable(track, lead) for seen in track]
+    if any(seen.has_rival for seen in kept):
+        raise MultiplePeople(
+            "Two faces of similar size are in the picture. Record one person at a time."
+        )
+    return sorted((seen.crop for seen in kept), key=lambda crop: crop.seconds)
+
+
+def sight(frame: Frame, near: Box, detector: Detector) -> Sighting | None:
+    """The face in and around a box."""
+    face = detector.locate(_cut(frame, near))
+    if face is None:
+        return None
+    to_frame = np.linalg.inv(np.vstack([_to_crop(near), (0, 0, 1)]))[:2]
+    found = _moved(face, to_frame)
+    centred = _moved(found, _to_crop(found.box))
+    pixels = _cut(frame, found.box)
+    return Sighting(
+        found.box, Crop(frame.seconds, pixels, centred.box, centred.landmarks, found.box.size)
+    )
+
+
+def _sightings(frames: Iterable[Frame], detector: Detector) -> Iterator[Sighting]:
+    """Each frame's largest face. Between scans of the whole, it is sought near the last one."""
+    last: Box | None = None
+    scanned_at = -np.inf
+    for frame in frames:
+        seen = None
+        if last and frame.next_seconds - scanned_at <= WHOLE_SCAN_SECONDS:
+            seen = sight(frame, last, detector)
+        if seen is None:
+            seen, scanned_at = _scan(frame, last, detector), frame.seconds
+        if seen:
+            last = seen.box
+            yield seen
+
+
+def _scan(frame: Frame, last: Box | None, detector: Detector) -> Sighting | None:
+    """Look ever closer, until no face comparable to the largest can have been missed."""
+    short_side = min(frame.width, frame.height)
+    depths = [share * short_side for share in SCAN_DEPTHS]
+    if last:  # between two looks a face does not shrink to a fraction
+        depths = [depth for depth in depths if depth > last.size / 5] or depths[-1:]
+    faces: list[Sighting] = []
+    for smallest in depths:
+        scale = min(1.0, detector.smallest_px / smallest)
+        boxes = [box.scaled(1 / scale) for box in detector.scan(frame.picture(scale))]
+        for box in sorted([*boxes, *([last] if last else [])], key=lambda box: -box.size):
+            if faces and box.size < 0.8 * COMPARABLE_SIZE * faces[0].box.size:
+                break
+            seen = sight(frame, box, detector) if _is_new(box, faces) else None
+            if seen and _is_new(seen.box, faces):
+                faces = sorted([*faces, seen], key=lambda face: -face.box.size)
+        if scale == 1 or (faces and smallest <= COMPARABLE_SIZE * faces[0].box.size):
+            break
+    if not faces:
+        return None
+    largest, *others = faces
+    has_rival = any(other.box.size >= COMPARABLE_SIZE * largest.box.size for other in others)
+    return Sighting(largest.box, largest.crop, has_rival)
+
+
+def _is_new(box: Box, faces: list[Sighting]) -> bool:
+    return all(box.distance(face.box) > 0.5 for face in faces)
+
+
+def _link(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
+    tracks: list[list[Sighting]] = []
+    for seen in sightings:
+        for track in reversed(tracks):
+            small, large = sorted((seen.box.size, track[-1].box.size))
+            if seen.box.distance(track[-1].box) < 0.7 and small >= COMPARABLE_SIZE * large:
+                track.append(seen)
+                break
+        else:
+            tracks.append([seen])
+    return tracks
+
+
+def _is_comparable(track: list[Sighting], lead: list[Sighting]) -> bool:
+    largest = max(track, key=lambda seen: seen.box.size)
+    then = min(lead, key=lambda seen: abs(seen.crop.seconds - largest.crop.seconds))
+    return largest.box.size >= COMPARABLE_SIZE * then.box.size
+
+
+def _to_crop(box: Box) -> Floats:
+    zoom = CROP_PX / (CROP_SPAN * box.size)
+    return np.array([[zoom, 0, CROP_PX / 2 - zoom * box.x], [0, zoom, CROP_PX / 2 - zoom * box.y]])
+
+
+def _moved(face: Face, transform: Floats) -> Face:
+    x, y = move_points(np.array([face.box.x, face.box.y]), transform).tolist()
+    size = face.box.size * float(transform[0, 0])
+    return Face(Box(x, y, size), move_points(face.landmarks, transform))
+
+
+def _cut(frame: Frame, box: Box) -> Image:
+    # Halvings only, so that the frames of a clip share a scaler and two cuts share a picture.
+    zoom = CROP_PX / (CROP_SPAN * box.size)
+    scale = min(1.0, 2.0 ** np.ceil(np.log2(0.9 * zoom)))
+    return warp(frame.picture(scale), _to_crop(box.scaled(scale)), CROP_PX)

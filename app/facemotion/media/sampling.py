@@ -1,0 +1,56 @@
+"""Which frames of a video to look at: evenly spread in time, and cheap to decode."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from facemotion.arrays import Floats
+
+# A clip gets a look a second up to this many, so that a second person cannot slip between two.
+MOST_LOOKS = 30
+LONGEST_GAP_SECONDS = 1.5
+# A longer jump in the timestamps is a paused recording or a broken clock, not footage.
+LONGEST_FRAME_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A video's frames in the order in which they are shown."""
+
+    packets: NDArray[np.intp]  # each frame's position in the file
+    seconds: Floats  # from the first frame
+    is_key: NDArray[np.bool_]
+
+    @classmethod
+    def from_packets(cls, packets: list[int], stamps: list[float], keys: list[bool]) -> "Timeline":
+        order = np.argsort(stamps, kind="stable")
+        steps = np.diff(np.take(stamps, order), prepend=min(stamps))
+        seconds = np.cumsum(np.minimum(steps, LONGEST_FRAME_SECONDS))
+        return cls(np.take(packets, order), seconds, np.take(keys, order))
+
+    @property
+    def duration(self) -> float:
+        count = len(self.seconds)
+        return float(self.seconds[-1]) * count / max(count - 1, 1)
+
+    def sample(self, count: int) -> list[int]:
+        """Positions on this timeline: the cheapest frame in each of `count` equal slots.
+
+        That is the slot's key frame, which decodes alone, or else its first frame.
+        """
+        count = max(count, min(int(np.ceil(self.duration - 0.1)), MOST_LOOKS))
+        if len(self.seconds) <= count + 1:
+            return list(range(len(self.seconds)))
+        slot_seconds = self.duration / count
+        starts = np.searchsorted(self.seconds, np.arange(count) * slot_seconds - 1e-6)
+        chosen: list[int] = []
+        for start, end in zip(starts, [*starts[1:], len(self.seconds)], strict=True):
+            if start == end:
+                continue
+            cheapest = int(start + np.argmax(self.is_key[start:end]))
+            gap = self.seconds[cheapest] - (self.seconds[chosen[-1]] if chosen else 0.0)
+            if cheapest > start and slot_seconds <= LONGEST_GAP_SECONDS < gap:
+                chosen.append(int(start))
+            chosen.append(cheapest)
+        return chosen

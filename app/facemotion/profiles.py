@@ -1,0 +1,88 @@
+"""The three profiles: the data that fills the one pipeline."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from facemotion.matching.calibration import Calibration
+from facemotion.matching.kernel_rad import Kernel
+
+ProfileName = Literal["paper", "classic", "neural"]
+
+FITTED = files("facemotion") / "fitted"
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: ProfileName
+    # Raise it with any change that moves templates. Stored ones are then rebuilt from their crops.
+    revision: int
+    probe_frames: int
+    shortlist: int
+    kernel: Kernel
+    kept_faces: int  # real faces in a template, at most
+    warps: int  # synthetic ones beside them
+    warp_strength: float
+    least_spread: float | None  # for RANSAC; None goes without it
+    one_person_likeness: float  # two groups of a clip's faces that are less alike are two people
+    needs_models: bool = False
+
+    @property
+    def version(self) -> str:
+        return f"{self.name}-{self.revision}"
+
+    @property
+    def calibration(self) -> Calibration:
+        return _shipped_calibration(self.name)
+
+
+# `training.kernels` learns the kernels' constants, and `training.sameness` the likenesses.
+PROFILES = (
+    Profile(
+        name="paper",
+        revision=1,
+        probe_frames=10,
+        shortlist=12,
+        kernel=Kernel(gamma=0.02, noise_floor=1e-3),
+        kept_faces=16,
+        warps=40,
+        warp_strength=1.0,
+        least_spread=6.0,
+        one_person_likeness=0.1,
+    ),
+    Profile(
+        name="classic",
+        revision=1,
+        probe_frames=10,
+        shortlist=8,
+        kernel=Kernel(gamma=0.25, noise_floor=0.01),
+        kept_faces=16,
+        warps=16,
+        warp_strength=0.7,
+        least_spread=0.4,
+        one_person_likeness=0.3,
+    ),
+    Profile(
+        name="neural",
+        revision=1,
+        probe_frames=4,
+        shortlist=5,
+        kernel=Kernel(gamma=0.25, noise_floor=0.03),
+        kept_faces=12,
+        warps=0,  # each would cost a pass through the network
+        warp_strength=0.0,
+        least_spread=None,
+        one_person_likeness=0.4,
+        needs_models=True,
+    ),
+)
+
+
+def get_profile(name: ProfileName) -> Profile:
+    return next(profile for profile in PROFILES if profile.name == name)
+
+
+@cache
+def _shipped_calibration(name: ProfileName) -> Calibration:
+    return Calibration.model_validate_json((FITTED / f"{name}.json").read_bytes())
