@@ -1,0 +1,1 @@
+"""How well each method recognises the people of a labelled folder."""
