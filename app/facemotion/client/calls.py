@@ -1,0 +1,220 @@
+"""One method for each call of the API."""
+
+import copy
+import secrets
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self
+
+from facemotion.client.connection import Connection, Video, segment
+from facemotion.client.failures import from_problem
+from facemotion.schemas.access import AuditEvent, IssuedKey, Key, Right
+from facemotion.schemas.answers import (
+    IDENTIFY_FALSE_MATCH_RATE,
+    TOP_K,
+    VERIFY_FALSE_MATCH_RATE,
+    Comparison,
+    Explanation,
+    Identification,
+    Verification,
+)
+from facemotion.schemas.common import DEFAULT_COLLECTION, Page, ProfileName
+from facemotion.schemas.gallery import Collection, Enrollment, Subject
+from facemotion.schemas.service import Job, Status, SubjectExport
+
+POLL_SECONDS = 0.25
+
+
+class Client:
+    """The service at `url`, working in one collection. Threads may share it.
+
+    A video is a path, a file's bytes, or a list of those that make one set. A refusal raises the
+    class of `facemotion.errors` that has the problem's `code`.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        key: str,
+        *,
+        collection: str = DEFAULT_COLLECTION,
+        timeout: float = 300,
+        retries: int = 4,
+    ) -> None:
+        self.collection = collection
+        self._api = Connection(url, key, timeout, retries)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._api.close()
+
+    def using(self, collection: str) -> Self:
+        """A client for another collection, on the same connections."""
+        other = copy.copy(self)
+        other.collection = collection
+        return other
+
+    def enroll(
+        self,
+        subject_id: str,
+        video: Video,
+        *,
+        name: str | None = None,
+        consent: str | None = None,
+        allow_duplicate: bool = False,
+        allow_mismatch: bool = False,
+        idempotency_key: str | None = None,
+    ) -> Enrollment:
+        """Add a clip to a subject, new or not. It is stored once, however often it is retried."""
+        return self._api.ask(
+            Enrollment,
+            "POST",
+            f"{self._subject_path(subject_id)}/enrollments",
+            uploads={"video": video},
+            data={
+                "name": name,
+                "consent": consent,
+                "allow_duplicate": allow_duplicate,
+                "allow_mismatch": allow_mismatch,
+            },
+            headers={"Idempotency-Key": idempotency_key or secrets.token_hex(16)},
+            repeatable=True,
+        )
+
+    def identify(
+        self,
+        video: Video,
+        *,
+        top_k: int = TOP_K,
+        false_match_rate: float = IDENTIFY_FALSE_MATCH_RATE,
+    ) -> Identification:
+        path, form = f"{self._path}/identify", {"top_k": top_k}
+        request = _probing(false_match_rate, form, video=video)
+        return self._api.ask(Identification, "POST", path, repeatable=True, **request)
+
+    def verify(
+        self, subject_id: str, video: Video, *, false_match_rate: float = VERIFY_FALSE_MATCH_RATE
+    ) -> Verification:
+        """Not sent again after a lost answer, since each failed try counts against the subject."""
+        path = f"{self._subject_path(subject_id)}/verify"
+        return self._api.ask(Verification, "POST", path, **_probing(false_match_rate, video=video))
+
+    def explain(
+        self, subject_id: str, video: Video, *, false_match_rate: float = VERIFY_FALSE_MATCH_RATE
+    ) -> Explanation:
+        """Verify, with the faces that were used and the two sets in their kernel space."""
+        path = f"{self._subject_path(subject_id)}/explain"
+        request = _probing(false_match_rate, video=video)
+        return self._api.ask(Explanation, "POST", path, repeatable=True, **request)
+
+    def compare(
+        self,
+        first: Video,
+        second: Video,
+        *,
+        profile: ProfileName | None = None,
+        false_match_rate: float = VERIFY_FALSE_MATCH_RATE,
+    ) -> Comparison:
+        form = {"profile": profile} if profile else {}
+        request = _probing(false_match_rate, form, first=first, second=second)
+        return self._api.ask(Comparison, "POST", "/v1/compare", repeatable=True, **request)
+
+    def list_subjects(self, search: str = "") -> Iterator[Subject]:
+        return self._api.iterate(Page[Subject], f"{self._path}/subjects", search=search)
+
+    def get_subject(self, subject_id: str) -> Subject:
+        return self._api.ask(Subject, "GET", self._subject_path(subject_id))
+
+    def thumbnail(self, subject_id: str) -> bytes:
+        """A JPEG."""
+        return self._api.send("GET", f"{self._subject_path(subject_id)}/thumbnail").content
+
+    def export_subject(self, subject_id: str) -> SubjectExport:
+        return self._api.ask(SubjectExport, "GET", f"{self._subject_path(subject_id)}/export")
+
+    def delete_subject(self, subject_id: str) -> None:
+        self._api.send("DELETE", self._subject_path(subject_id))
+
+    def list_enrollments(self, subject_id: str) -> Iterator[Enrollment]:
+        return self._api.iterate(Page[Enrollment], f"{self._subject_path(subject_id)}/enrollments")
+
+    def delete_enrollment(self, subject_id: str, enrollment_id: str) -> None:
+        path = f"{self._subject_path(subject_id)}/enrollments/{segment(enrollment_id)}"
+        self._api.send("DELETE", path)
+
+    def list_collections(self) -> Iterator[Collection]:
+        return self._api.iterate(Page[Collection], "/v1/collections")
+
+    def create_collection(
+        self, collection: str, *, profile: ProfileName | None = None, motion: bool = False
+    ) -> Collection:
+        new = {"id": collection, "profile": profile, "motion": motion}
+        return self._api.ask(Collection, "POST", "/v1/collections", json=new)
+
+    def delete_collection(self, collection: str) -> None:
+        self._api.send("DELETE", self.using(collection)._path)
+
+    def get_collection(self) -> Collection:
+        return self._api.ask(Collection, "GET", self._path)
+
+    def change_profile(self, profile: ProfileName) -> Collection:
+        """Rebuild the templates from the stored crops. It runs as a job, which this waits for."""
+        request = {"json": {"profile": profile}, "headers": {"Prefer": "respond-async"}}
+        self.wait(self._api.ask(Job, "PUT", f"{self._path}/profile", **request).id)
+        return self.get_collection()
+
+    def get_calibration(self) -> dict[str, Any]:
+        return dict(self._api.send("GET", f"{self._path}/calibration").json())
+
+    def set_calibration(self, calibration: Mapping[str, Any]) -> Collection:
+        return self._api.ask(Collection, "PUT", f"{self._path}/calibration", json=dict(calibration))
+
+    def delete_calibration(self) -> None:
+        self._api.send("DELETE", f"{self._path}/calibration", repeatable=True)
+
+    def list_keys(self) -> Iterator[Key]:
+        return self._api.iterate(Page[Key], "/v1/keys")
+
+    def create_key(
+        self, name: str, rights: Sequence[Right], collections: Sequence[str] | None = None
+    ) -> IssuedKey:
+        """Without `collections`, the key reaches all of them."""
+        new = {"name": name, "rights": rights, "collections": collections}
+        return self._api.ask(IssuedKey, "POST", "/v1/keys", json=new)
+
+    def revoke_key(self, key_id: str) -> None:
+        self._api.send("DELETE", f"/v1/keys/{segment(key_id)}")
+
+    def list_audit_events(self) -> Iterator[AuditEvent]:
+        """Of all collections, newest first."""
+        return self._api.iterate(Page[AuditEvent], "/v1/audit")
+
+    def status(self) -> Status:
+        return self._api.ask(Status, "GET", "/v1/status")
+
+    def wait(self, job_id: str) -> Job:
+        """The job once it has succeeded. If it fails, its error is raised."""
+        path = f"/v1/jobs/{segment(job_id)}"
+        while not (job := self._api.ask(Job, "GET", path)).finished_at:
+            time.sleep(POLL_SECONDS)
+        if job.error:
+            raise from_problem(job.error)
+        return job
+
+    @property
+    def _path(self) -> str:
+        return f"/v1/collections/{segment(self.collection)}"
+
+    def _subject_path(self, subject_id: str) -> str:
+        return f"{self._path}/subjects/{segment(subject_id)}"
+
+
+def _probing(
+    false_match_rate: float, form: Mapping[str, object] | None = None, **uploads: Video
+) -> dict[str, Any]:
+    return {"uploads": uploads, "data": {"false_match_rate": false_match_rate, **(form or {})}}
