@@ -24,7 +24,15 @@ from facemotion.schemas.gallery import Enrollment
 
 def enroll(context: Context, order: Enroll, files: Sequence[Path]) -> Enrollment:
     with context.database.begin("read") as tx:
-        profile = context.profiles.of(collections.get(tx, order.collection_id))
+        collection = collections.get(tx, order.collection_id)
+        profile = context.profiles.of(collection)
+        subject = subjects.find(tx, collection, order.subject_id)
+        earlier = _earlier_effect(tx, order, subject) if subject else None
+    if subject and earlier:  # a retry, whose clip need not be read again
+        answer = describe(earlier, subject, profile.name)
+        with context.database.begin("write") as tx:
+            context.settle(tx, answer, [subject])
+        return answer
 
     with context.workers.borrow() as worker:
         gallery_set = worker.run(context.reader(profile).read_enrollment, files)
