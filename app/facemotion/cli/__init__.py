@@ -1,11 +1,12 @@
 """The `facemotion` command. Commands import what is heavy when they run, so it starts fast."""
 
+import traceback
+
 import typer
 
-from facemotion.cli import maintenance, serving
+from facemotion.cli import collections, importing, keys, maintenance, recognising, serving, subjects
+from facemotion.cli.output import ERROR_EXIT_CODE, describe_error, say
 from facemotion.errors import FacemotionError
-
-ERROR_EXIT_CODE = 2  # as for a usage error; 1 is left for "no match"
 
 app = typer.Typer(
     help="Identify and verify people from short videos.",
@@ -13,12 +14,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, such as keys
 )
 app.add_typer(serving.commands)
+app.add_typer(recognising.commands)
+app.add_typer(importing.commands)
+app.add_typer(subjects.commands, name="subjects", rich_help_panel="Manage")
+app.add_typer(collections.commands, name="collections", rich_help_panel="Manage")
+app.add_typer(keys.commands, name="keys", rich_help_panel="Manage")
 app.add_typer(maintenance.commands)
 
 
 def main() -> None:
     try:
         app()
-    except FacemotionError as error:
-        typer.echo(f"Error: {error}", err=True)
+    except (FacemotionError, OSError) as error:
+        say(f"Error: {describe_error(error)}", err=True)
+        raise SystemExit(ERROR_EXIT_CODE) from None
+    except Exception:  # Python's own exit code for a bug is 1, which here means "no match"
+        traceback.print_exc()
         raise SystemExit(ERROR_EXIT_CODE) from None

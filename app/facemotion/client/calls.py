@@ -9,15 +9,7 @@ from typing import Any, Self
 from facemotion.client.connection import Connection, Video, segment
 from facemotion.client.failures import from_problem
 from facemotion.schemas.access import AuditEvent, IssuedKey, Key, Right
-from facemotion.schemas.answers import (
-    IDENTIFY_FALSE_MATCH_RATE,
-    TOP_K,
-    VERIFY_FALSE_MATCH_RATE,
-    Comparison,
-    Explanation,
-    Identification,
-    Verification,
-)
+from facemotion.schemas.answers import Comparison, Explanation, Identification, Verification
 from facemotion.schemas.common import DEFAULT_COLLECTION, Page, ProfileName
 from facemotion.schemas.gallery import Collection, Enrollment, Subject
 from facemotion.schemas.service import Job, Status, SubjectExport
@@ -28,8 +20,9 @@ POLL_SECONDS = 0.25
 class Client:
     """The service at `url`, working in one collection. Threads may share it.
 
-    A video is a path, a file's bytes, or a list of those that make one set. A refusal raises the
-    class of `facemotion.errors` that has the problem's `code`.
+    A video is a path, a file's bytes, or a list of those that make one set. An option left at
+    None gets the service's default. A refusal raises the class of `facemotion.errors` that has the
+    problem's `code`.
     """
 
     def __init__(
@@ -71,46 +64,38 @@ class Client:
         idempotency_key: str | None = None,
     ) -> Enrollment:
         """Add a clip to a subject, new or not. It is stored once, however often it is retried."""
-        return self._api.ask(
-            Enrollment,
-            "POST",
-            f"{self._subject_path(subject_id)}/enrollments",
-            uploads={"video": video},
-            data={
-                "name": name,
-                "consent": consent,
-                "allow_duplicate": allow_duplicate,
-                "allow_mismatch": allow_mismatch,
-            },
-            headers={"Idempotency-Key": idempotency_key or secrets.token_hex(16)},
-            repeatable=True,
-        )
+        path = f"{self._subject_path(subject_id)}/enrollments"
+        form = {
+            "name": name,
+            "consent": consent,
+            "allow_duplicate": allow_duplicate,
+            "allow_mismatch": allow_mismatch,
+        }
+        headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
+        return self._api.upload(Enrollment, path, {"video": video}, form, headers=headers)
 
     def identify(
-        self,
-        video: Video,
-        *,
-        top_k: int = TOP_K,
-        false_match_rate: float = IDENTIFY_FALSE_MATCH_RATE,
+        self, video: Video, *, top_k: int | None = None, false_match_rate: float | None = None
     ) -> Identification:
-        path, form = f"{self._path}/identify", {"top_k": top_k}
-        request = _probing(false_match_rate, form, video=video)
-        return self._api.ask(Identification, "POST", path, repeatable=True, **request)
+        path = f"{self._path}/identify"
+        form = {"top_k": top_k, "false_match_rate": false_match_rate}
+        return self._api.upload(Identification, path, {"video": video}, form)
 
     def verify(
-        self, subject_id: str, video: Video, *, false_match_rate: float = VERIFY_FALSE_MATCH_RATE
+        self, subject_id: str, video: Video, *, false_match_rate: float | None = None
     ) -> Verification:
         """Not sent again after a lost answer, since each failed try counts against the subject."""
         path = f"{self._subject_path(subject_id)}/verify"
-        return self._api.ask(Verification, "POST", path, **_probing(false_match_rate, video=video))
+        form = {"false_match_rate": false_match_rate}
+        return self._api.upload(Verification, path, {"video": video}, form, repeatable=False)
 
     def explain(
-        self, subject_id: str, video: Video, *, false_match_rate: float = VERIFY_FALSE_MATCH_RATE
+        self, subject_id: str, video: Video, *, false_match_rate: float | None = None
     ) -> Explanation:
         """Verify, with the faces that were used and the two sets in their kernel space."""
         path = f"{self._subject_path(subject_id)}/explain"
-        request = _probing(false_match_rate, video=video)
-        return self._api.ask(Explanation, "POST", path, repeatable=True, **request)
+        form = {"false_match_rate": false_match_rate}
+        return self._api.upload(Explanation, path, {"video": video}, form)
 
     def compare(
         self,
@@ -118,11 +103,10 @@ class Client:
         second: Video,
         *,
         profile: ProfileName | None = None,
-        false_match_rate: float = VERIFY_FALSE_MATCH_RATE,
+        false_match_rate: float | None = None,
     ) -> Comparison:
-        form = {"profile": profile} if profile else {}
-        request = _probing(false_match_rate, form, first=first, second=second)
-        return self._api.ask(Comparison, "POST", "/v1/compare", repeatable=True, **request)
+        form = {"profile": profile, "false_match_rate": false_match_rate}
+        return self._api.upload(Comparison, "/v1/compare", {"first": first, "second": second}, form)
 
     def list_subjects(self, search: str = "") -> Iterator[Subject]:
         return self._api.iterate(Page[Subject], f"{self._path}/subjects", search=search)
@@ -212,9 +196,3 @@ class Client:
 
     def _subject_path(self, subject_id: str) -> str:
         return f"{self._path}/subjects/{segment(subject_id)}"
-
-
-def _probing(
-    false_match_rate: float, form: Mapping[str, object] | None = None, **uploads: Video
-) -> dict[str, Any]:
-    return {"uploads": uploads, "data": {"false_match_rate": false_match_rate, **(form or {})}}

@@ -76,6 +76,20 @@ class Connection:
         except ValidationError:  # its message would quote the answer, which may hold faces
             raise failures.not_understood(response) from None
 
+    def upload(
+        self,
+        model: type[Model],
+        path: str,
+        uploads: Mapping[str, Video],
+        form: Mapping[str, object],
+        repeatable: bool = True,
+        headers: Mapping[str, str] | None = None,
+    ) -> Model:
+        given = {name: value for name, value in form.items() if value is not None}
+        return self.ask(
+            model, "POST", path, uploads=uploads, data=given, repeatable=repeatable, headers=headers
+        )
+
     def iterate(self, model: type[Page[Model]], path: str, **filters: str) -> Iterator[Model]:
         query = {"limit": PAGE_SIZE, **filters}
         while True:

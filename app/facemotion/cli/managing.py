@@ -1,0 +1,35 @@
+"""What `subjects`, `collections` and `keys` share."""
+
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from facemotion.cli.output import ERROR_EXIT_CODE, printable, say
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+
+class ListsByDefault(TyperGroup):
+    """`subjects -c staff` means `subjects list -c staff`.
+
+    Options on the group itself would let `subjects -c staff delete ada` erase the wrong Ada.
+    """
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not args or (args[0].startswith("-") and args[0] != "--help"):
+            args = ["list", *args]
+        return super().parse_args(ctx, args)
+
+
+def group(summary: str) -> typer.Typer:
+    return typer.Typer(cls=ListsByDefault, help=summary)
+
+
+def confirm(question: str, yes: bool) -> None:
+    try:
+        if not yes:
+            typer.confirm(printable(question), abort=True, err=True)
+    except typer.Abort:
+        say("Nothing was erased. In a script, pass --yes.", err=True)
+        raise typer.Exit(ERROR_EXIT_CODE) from None

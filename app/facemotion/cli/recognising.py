@@ -1,0 +1,131 @@
+"""`facemotion enroll`, `identify` and `verify`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from facemotion.cli.connecting import DEFAULT, InCollection, connect
+from facemotion.cli.output import DECISION_EXIT_CODES, AsJson, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from facemotion.schemas.answers import Identification, Verification
+    from facemotion.schemas.gallery import Capture
+
+PANEL = "Enroll and recognise"
+EXIT_CODES = "Exit codes: 0 match, 1 no match, 2 error, 3 inconclusive."
+COLOURS = {"match": "green", "no_match": "red", "inconclusive": "yellow"}
+
+commands = typer.Typer()
+
+SubjectId = Annotated[str, typer.Argument(metavar="SUBJECT", help="The subject's id.")]
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...",
+        exists=True,
+        dir_okay=False,
+        help="A video or a photo of one person. Several count as one set.",
+    ),
+]
+Consent = Annotated[str | None, typer.Option(help="Your record of consent, kept with the clip.")]
+AllowDuplicate = Annotated[
+    bool, typer.Option("--allow-duplicate", help="Accept a face that matches another subject.")
+]
+Rate = Annotated[
+    float | None,
+    typer.Option(help="The chance of accepting a stranger. Left out, the service's default."),
+]
+
+
+@commands.command(rich_help_panel=PANEL)
+def enroll(
+    subject_id: SubjectId,
+    files: Files,
+    name: Annotated[str | None, typer.Option(help="The person's name, for display.")] = None,
+    consent: Consent = None,
+    allow_duplicate: AllowDuplicate = False,
+    allow_mismatch: Annotated[
+        bool, typer.Option("--allow-mismatch", help="Accept a face unlike the subject's.")
+    ] = False,
+    collection: InCollection = DEFAULT,
+    as_json: AsJson = False,
+) -> None:
+    """Add a clip to a subject, which is created if it is new."""
+    with connect(collection) as client:
+        enrollment = client.enroll(
+            subject_id,
+            files,
+            name=name,
+            consent=consent,
+            allow_duplicate=allow_duplicate,
+            allow_mismatch=allow_mismatch,
+        )
+    if as_json:
+        return print_json(enrollment)
+    say(f"Enrolled {enrollment.subject_id} with the {enrollment.profile} profile.", "green")
+    return _advise(enrollment)
+
+
+@commands.command(rich_help_panel=PANEL, epilog=EXIT_CODES)
+def identify(
+    files: Files,
+    top_k: Annotated[int | None, typer.Option(help="How many candidates to list.")] = None,
+    false_match_rate: Rate = None,
+    collection: InCollection = DEFAULT,
+    as_json: AsJson = False,
+) -> None:
+    """Who is this, among the collection's subjects?"""
+    with connect(collection) as client:
+        answer = client.identify(files, top_k=top_k, false_match_rate=false_match_rate)
+    if not as_json:
+        _announce(answer, answer.candidates[0].score if answer.candidates else None)
+        print_table(
+            ["rank", "subject", "name", "score", "Kernel RAD", "similarity"],
+            [
+                (c.rank, c.subject_id, c.name, c.score, c.rad, c.similarity)
+                for c in answer.candidates
+            ],
+        )
+    _conclude(answer, as_json)
+
+
+@commands.command(rich_help_panel=PANEL, epilog=EXIT_CODES)
+def verify(
+    subject_id: SubjectId,
+    files: Files,
+    false_match_rate: Rate = None,
+    collection: InCollection = DEFAULT,
+    as_json: AsJson = False,
+) -> None:
+    """Is this the subject?"""
+    with connect(collection) as client:
+        answer = client.verify(subject_id, files, false_match_rate=false_match_rate)
+    if not as_json:
+        _announce(answer, answer.score)
+    _conclude(answer, as_json)
+
+
+def _announce(answer: "Identification | Verification", score: float | None) -> None:
+    headline = {
+        "match": f"Match: {answer.subject_id}",
+        "no_match": "No match",
+        "inconclusive": "Inconclusive: too little evidence, or two subjects too close to call",
+    }[answer.decision]
+    say(headline, COLOURS[answer.decision])
+    if score is not None:
+        beyond = ", beyond the data that calibrated it" if answer.threshold_extrapolated else ""
+        say(f"Score {score:.2f}. A match needs {answer.threshold:.2f}{beyond}.")
+
+
+def _conclude(answer: "Identification | Verification", as_json: bool) -> NoReturn:
+    if as_json:
+        print_json(answer)
+    else:
+        _advise(answer.probe)
+    raise typer.Exit(DECISION_EXIT_CODES[answer.decision])
+
+
+def _advise(capture: "Capture") -> None:
+    for advice in capture.advice:
+        say(advice.message, "yellow")
