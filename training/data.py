@@ -64,8 +64,8 @@ def lfw_person(photo_name: str) -> str:
 
 def _lfw_crop(data: Path, photo: Path) -> bytes | None:
     frame = next(open_footage(photo, MediaLimits()).frames(1))
-    seen = sight(frame, LFW_FACE, _yunet(data / "models"))
+    seen = sight(frame, LFW_FACE, yunet(data / "models"))
     return pack_crops([seen.crop]) if seen else None
 
 
-_yunet = cache(YuNet)
+yunet = cache(YuNet)

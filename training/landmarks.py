@@ -1,6 +1,6 @@
 """Fit the landmark finder that follows Viola-Jones. Its targets are model-labelled, by YuNet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import cv2
@@ -13,10 +13,10 @@ from facemotion.faces.detection import shrink, to_grey
 from facemotion.faces.landmarks import LandmarkFinder, correct, read_patch
 from facemotion.faces.viola_jones import LANDMARKS_PX, Cascade
 from training.data import FITTED, data_folder, lfw_crops
-from training.mishaps import degrade, relight
+from training.mishaps import add_glasses, degrade, relight, turn_head
 
-PHOTOS = 10_000
-STAGES = 4
+PHOTOS = 12_500
+STAGES = 5
 RIDGE = 30.0
 MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
@@ -29,23 +29,25 @@ class Example:
 
 
 def examples_of(crop: Crop, cascade: Cascade, random: np.random.Generator) -> list[Example]:
-    grey = shrink(to_grey(crop.pixels), LANDMARKS_PX)
+    """The photo and its mirror image, as they are and spoilt, each with a poor first guess."""
+    mirrored = replace(
+        crop,
+        pixels=cv2.flip(crop.pixels, 1),
+        landmarks=(crop.landmarks * (-1, 1) + (CROP_PX - 1, 0))[MIRRORED_ORDER],
+    )
     scale = LANDMARKS_PX / CROP_PX
-    found = cascade.near_middle(grey, 0)
-    if found is None:
-        return []
-    truth, guess = crop.landmarks * scale, found[1] * scale
-    views = [(grey, truth, guess), (cv2.flip(grey, 1), _mirrored(truth), _mirrored(guess))]
     examples = []
-    for picture, points, start in views:
-        spoilt = degrade(relight(picture, random), random.uniform(0.5, 1), 3, random)
-        for version in (picture, spoilt):
-            examples.append(Example(version, points, move_points(start, _jolt(random))))
+    for view in (crop, mirrored, turn_head(crop, random), turn_head(mirrored, random)):
+        picture = to_grey(view.pixels)
+        if random.random() < 0.25:
+            picture = add_glasses(picture, view.landmarks, random)
+        grey = shrink(picture, LANDMARKS_PX)
+        if random.random() < 0.5:
+            grey = degrade(relight(grey, random), random.uniform(0.5, 1), 3, random)
+        if found := cascade.near_middle(grey, int(random.choice((0, 0, 0, 15, -15)))):
+            guess = move_points(found[1] * scale, _jolt(random))
+            examples.append(Example(grey, view.landmarks * scale, guess))
     return examples
-
-
-def _mirrored(points: Floats) -> Floats:
-    return (points * (-1, 1) + (LANDMARKS_PX - 1, 0))[MIRRORED_ORDER]
 
 
 def _jolt(random: np.random.Generator) -> Floats:

@@ -1,9 +1,12 @@
 """What cameras and rooms do to a face, done at random, so that what is fitted ignores it."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from facemotion.arrays import Floats, Image
+from facemotion.faces.crops import CROP_PX, Crop
 
 
 def relight(picture: Image, random: np.random.Generator) -> Image:
@@ -53,3 +56,25 @@ def cut_off(picture: Image, landmarks: Floats, random: np.random.Generator) -> I
     framed = np.full_like(picture, random.integers(0, 160))
     framed[inside] = picture[inside]
     return framed
+
+
+def turn_head(crop: Crop, random: np.random.Generator) -> Crop:
+    """Turn and nod, as if the face were painted on an egg with a nose."""
+    eyes_px = np.linalg.norm(crop.landmarks[1] - crop.landmarks[0])
+    centre, nose = crop.landmarks[:2].mean(axis=0) + np.array([0, 0.3 * eyes_px]), crop.landmarks[2]
+    turn = random.uniform(-1, 1, 2) * (0.4, 0.4) * eyes_px
+
+    def shift(points: Floats) -> Floats:
+        egg = np.exp(-((np.sum(((points - centre) / (1.2, 1.8) / eyes_px) ** 2, axis=-1)) ** 1.5))
+        bump = np.exp(-np.sum(((points - nose) / (0.35, 0.45) / eyes_px) ** 2, axis=-1))
+        moved: Floats = (egg + 0.3 * bump - 0.8)[..., None] * turn
+        return moved
+
+    targets = np.dstack(np.meshgrid(np.arange(CROP_PX), np.arange(CROP_PX))).astype(np.float32)
+    coarse = targets[2::4, 2::4]
+    back = cv2.resize(shift(coarse - shift(coarse - shift(coarse))), (CROP_PX, CROP_PX))
+    sources = (targets - back).astype(np.float32)
+    pixels = cv2.remap(
+        crop.pixels, sources[..., 0], sources[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    )
+    return replace(crop, pixels=pixels, landmarks=crop.landmarks + shift(crop.landmarks))

@@ -1,11 +1,12 @@
-"""Fit the hand-made descriptors' projections on LFW, by linear discriminant analysis.
+"""Fit each profile's projection on LFW. No set of clips takes part.
 
-Each photo is also spoilt at random and counted as the same person, so the projection learns to
-ignore glasses, light, blur and framing. No set of clips takes part.
+Each photo is also spoilt at random and counted as the same person, so that the projection
+learns to ignore pose, glasses, light, blur and framing.
 """
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,51 +14,51 @@ from numpy.typing import NDArray
 from scipy.linalg import eigh
 
 from facemotion.arrays import Floats
-from facemotion.faces import gradients, pixels
+from facemotion.faces import gradients, pixels, sface
 from facemotion.faces.crops import Crop
+from facemotion.faces.detection import Detector, to_grey
 from facemotion.faces.landmarks import LandmarkFinder
 from facemotion.faces.viola_jones import ViolaJones
 from facemotion.matching.template import SUMMARY_SIZE
 from facemotion.recognition.pipeline import fitted_arrays
-from training.data import FITTED, data_folder, lfw_crops, lfw_person, on_all_cores
-from training.mishaps import add_glasses, cut_off, degrade, relight
+from training.data import FITTED, data_folder, lfw_crops, lfw_person, on_all_cores, yunet
+from training.mishaps import add_glasses, cut_off, degrade, relight, turn_head
 
-DESCRIPTORS = {"paper": pixels, "classic": gradients}
+HAND_MADE = {"paper": pixels, "classic": gradients}
 PRINCIPAL_COMPONENTS = 900
 SHRINKAGE = 0.05
 MOST_PHOTOS_A_PERSON = 20  # LFW has hundreds of a few politicians
+NUISANCE_PHOTOS = 2000
+NUISANCE_DIRECTIONS = 3
+
+_viola_jones = cache(lambda: ViolaJones(LandmarkFinder(**fitted_arrays("landmarks"))))
+_sface = cache(sface.Network)
 
 
-@cache
-def _detector() -> ViolaJones:
-    return ViolaJones(LandmarkFinder(**fitted_arrays("landmarks")))
-
-
-def versions(seed: int, crop: Crop) -> list[Crop]:
-    """The photo and spoilt copies of it, each as Viola-Jones and the landmark finder see it."""
+def versions(seed: int, crop: Crop, detector: Detector, least_detail: float) -> list[Crop]:
+    """The photo and spoilt copies of it, each as the detector sees it."""
     random = np.random.default_rng(seed)
-    worn = add_glasses(crop.pixels, crop.landmarks, random) if seed % 5 < 2 else crop.pixels
-    pictures = [
-        crop.pixels,
-        degrade(relight(worn, random), random.uniform(0.3, 1), random.uniform(0, 4), random),
-    ]
+    turned = turn_head(crop, random)
+    worn = add_glasses(turned.pixels, turned.landmarks, random) if seed % 5 < 2 else turned.pixels
+    detail = random.uniform(least_detail, 3 * least_detail)
+    pictures = [crop.pixels, degrade(relight(worn, random), detail, random.uniform(0, 4), random)]
     if seed % 2:
-        harsh = relight(relight(crop.pixels, random), random)
-        framed = cut_off(harsh, crop.landmarks, random)
-        pictures.append(degrade(framed, random.uniform(0.6, 1), 1, random))
+        harsh = relight(relight(to_grey(crop.pixels), random), random)
+        framed = degrade(cut_off(harsh, crop.landmarks, random), random.uniform(0.6, 1), 1, random)
+        pictures.append(cv2.cvtColor(framed, cv2.COLOR_GRAY2BGR))
     return [
         replace(crop, pixels=picture, landmarks=face.landmarks)
         for picture in pictures
-        if (face := _detector().locate(picture))
+        if (face := detector.locate(picture))
     ]
 
 
 def symmetric_features(numbered: tuple[int, Crop]) -> list[dict[str, Floats]]:
     """Averaged with the mirror image's, so that the projection cannot tell the two apart."""
     rows = []
-    for crop in versions(*numbered):
+    for crop in versions(*numbered, _viola_jones(), least_detail=0.3):
         row = {}
-        for name, descriptor in DESCRIPTORS.items():
+        for name, descriptor in HAND_MADE.items():
             (face,) = descriptor.prepare([crop])
             row[name] = descriptor.features([face, cv2.flip(face, 1)]).mean(axis=0)
         rows.append(row)
@@ -82,17 +83,38 @@ def discriminant(features: Floats, people: NDArray[np.intp]) -> Floats:
     return projection
 
 
-def main() -> None:
-    names, crops = zip(*lfw_crops(data_folder(__doc__)), strict=True)
+def fit_hand_made(names: list[str], crops: list[Crop]) -> None:
     rows = on_all_cores(symmetric_features, enumerate(crops))
     labels = [lfw_person(name) for name, found in zip(names, rows, strict=True) for _ in found]
     people = np.unique(labels, return_inverse=True)[1]
-    for name in DESCRIPTORS:
+    for name in HAND_MADE:
         features = np.array([row[name] for found in rows for row in found])
         mean = features.mean(axis=0)
         weights = discriminant(features - mean, people)
         np.savez(FITTED / f"{name}.npz", mean=mean, weights=weights.astype("f2"))
-        print(f"{name}: {len(features)} faces of {people.max() + 1} people")
+
+
+def neural_features(models: Path, numbered: tuple[int, Crop]) -> list[Floats]:
+    crops = versions(*numbered, yunet(models), least_detail=0.12)
+    return [_sface(models).features(sface.prepare([crop]))[0] for crop in crops]
+
+
+def fit_neural(models: Path, crops: list[Crop]) -> None:
+    """SFace moves every face that it can hardly see the same way. Take that way out."""
+    photos = enumerate(crops[:: len(crops) // NUISANCE_PHOTOS])
+    rows = [found for found in on_all_cores(partial(neural_features, models), photos) if found]
+    moves = np.array([spoilt - found[0] for found in rows for spoilt in found[1:]])
+    nuisance = np.linalg.eigh(moves.T @ moves)[1][:, -NUISANCE_DIRECTIONS:]
+    mean = np.mean([found[0] for found in rows], axis=0)
+    weights = np.eye(SUMMARY_SIZE) - nuisance @ nuisance.T
+    np.savez(FITTED / "neural.npz", mean=mean, weights=weights.astype("f2"))
+
+
+def main() -> None:
+    data = data_folder(__doc__)
+    names, crops = map(list, zip(*lfw_crops(data), strict=True))
+    fit_hand_made(names, crops)
+    fit_neural(data / "models", crops)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
-"""What a descriptor does, and the parts that the hand-made ones share."""
+"""From aligned faces to points that can be compared."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -14,17 +13,6 @@ from facemotion.faces.crops import Crop
 MIDDLE_SHARE = 0.75
 
 
-class Descriptor(Protocol):
-    def prepare(self, crops: Sequence[Crop]) -> list[Image]:
-        """One clip's faces, aligned and ready to be warped or described."""
-
-    def describe(self, faces: Sequence[Image]) -> Floats:
-        """A row a face: its point on the face manifold."""
-
-    def identities(self, samples: Floats) -> Floats:
-        """A unit vector a row of `describe`, whose dot products say how alike two people are."""
-
-
 @dataclass(frozen=True)
 class Projection:
     """The directions in which people differ from each other more than from themselves."""
@@ -34,6 +22,24 @@ class Projection:
 
     def __call__(self, features: Floats) -> Floats:
         return unit((features - self.mean) @ self.weights)
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    prepare: Callable[[Sequence[Crop]], list[Image]]  # one clip's faces, aligned
+    features: Callable[[Sequence[Image]], Floats]  # a row a prepared face
+    projection: Projection
+    # The paper compares manifolds of plain pixels. There, only the shortlist is projected.
+    projects_samples: bool = True
+
+    def describe(self, faces: Sequence[Image]) -> Floats:
+        """A row a face: its point on the face manifold."""
+        features = self.features(faces)
+        return self.projection(features) if self.projects_samples else features
+
+    def identities(self, samples: Floats) -> Floats:
+        """A unit vector a row of `describe`, whose dot products say how alike two people are."""
+        return samples if self.projects_samples else self.projection(samples)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from facemotion.arrays import Floats, Image
 from facemotion.faces.alignment import align, standard_landmarks
 from facemotion.faces.crops import Crop
-from facemotion.faces.description import MIDDLE_SHARE, Projection, middle
+from facemotion.faces.description import MIDDLE_SHARE, middle
 from facemotion.faces.detection import brighten, to_grey
 
 FACE_PX = 64
@@ -40,18 +40,3 @@ def features(faces: Sequence[Image]) -> Floats:
     """Each block is normalised by itself, which takes uneven light out."""
     histograms = gradient_histograms(FACE_PX)
     return np.sqrt([histograms.compute(np.ascontiguousarray(middle(face))) for face in faces])
-
-
-class Gradients:
-    def __init__(self, projection: Projection) -> None:
-        self._projection = projection
-
-    def prepare(self, crops: Sequence[Crop]) -> list[Image]:
-        return prepare(crops)
-
-    def describe(self, faces: Sequence[Image]) -> Floats:
-        """The projection is symmetric, so a face and its mirror image are the same point."""
-        return self._projection(features(faces))
-
-    def identities(self, samples: Floats) -> Floats:
-        return samples

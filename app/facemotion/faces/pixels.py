@@ -9,7 +9,7 @@ from facemotion.arrays import Floats, Image
 from facemotion.faces.alignment import align, standard_landmarks
 from facemotion.faces.background import remove_background
 from facemotion.faces.crops import Crop
-from facemotion.faces.description import MIDDLE_SHARE, Projection, middle
+from facemotion.faces.description import MIDDLE_SHARE, middle
 from facemotion.faces.detection import brighten, shrink
 
 FACE_PX = 20
@@ -28,17 +28,3 @@ def features(faces: Sequence[Image]) -> Floats:
     """400 values from 0 to 1 a face."""
     small = np.array([cv2.equalizeHist(shrink(middle(face), FACE_PX)) for face in faces])
     return small.reshape(len(faces), -1).astype(np.float32) / 255
-
-
-class Pixels:
-    def __init__(self, projection: Projection) -> None:
-        self._projection = projection
-
-    def prepare(self, crops: Sequence[Crop]) -> list[Image]:
-        return prepare(crops)
-
-    def describe(self, faces: Sequence[Image]) -> Floats:
-        return features(faces)
-
-    def identities(self, samples: Floats) -> Floats:
-        return self._projection(samples)

@@ -17,7 +17,12 @@ from facemotion.faces.models import SFACE
 FACE_PX = 112
 
 
-class SFace:
+def prepare(crops: Sequence[Crop]) -> list[Image]:
+    target = standard_landmarks(FACE_PX)
+    return [brighten(align(crop.pixels, crop.landmarks, target, FACE_PX)) for crop in crops]
+
+
+class Network:
     def __init__(self, model_dir: Path) -> None:
         # Importing OpenVINO's model converter reports usage to Intel; without it, nothing does.
         sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
@@ -30,13 +35,6 @@ class SFace:
         )
         self._request = model.create_infer_request()
 
-    def prepare(self, crops: Sequence[Crop]) -> list[Image]:
-        target = standard_landmarks(FACE_PX)
-        return [brighten(align(crop.pixels, crop.landmarks, target, FACE_PX)) for crop in crops]
-
-    def describe(self, faces: Sequence[Image]) -> Floats:
+    def features(self, faces: Sequence[Image]) -> Floats:
         inputs = ({"data": cv2.dnn.blobFromImage(face, swapRB=True)} for face in faces)
         return unit(np.concatenate([self._request.infer(one)[0] for one in inputs]))
-
-    def identities(self, samples: Floats) -> Floats:
-        return samples

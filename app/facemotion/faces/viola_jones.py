@@ -64,12 +64,10 @@ class ViolaJones:
         border = min(picture.shape[:2]) // 12
         grey = brighten(to_grey(picture))
         padded = cv2.copyMakeBorder(grey, border, border, border, border, cv2.BORDER_REPLICATE)
-        tilts = TILTS_DEGREES if grey.size <= MOST_TILTED_PIXELS else TILTS_DEGREES[:1]
-        return [
-            Box(box.x - border, box.y - border, box.size)
-            for degrees in tilts
-            for box, _ in self._cascade.detect(padded, degrees, 1.15, 2)
-        ]
+        for degrees in TILTS_DEGREES if grey.size <= MOST_TILTED_PIXELS else TILTS_DEGREES[:1]:
+            if found := self._cascade.detect(padded, degrees, 1.15, 2):
+                return [Box(box.x - border, box.y - border, box.size) for box, _ in found]
+        return []
 
     def locate(self, crop: Image) -> Face | None:
         grey = shrink(brighten(to_grey(crop)), LANDMARKS_PX)

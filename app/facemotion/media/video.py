@@ -22,6 +22,8 @@ from facemotion.media.sampling import Timeline
 
 # With no protocol allowed, a playlist cannot open the files and URLs that it names.
 SEALED = {"protocol_whitelist": "none"}
+# Opening a file would decode a picture just to learn its format, at a quarter of a request's time.
+PROBING = {"skip_frame": "all"}
 HIGHEST_FRAME_RATE = 480
 USUAL_FRAME_SECONDS = 1 / 25  # for streams with no timestamps at all
 
@@ -61,7 +63,9 @@ class Video:
         # Opened by descriptor, the file has no name that could sway FFmpeg's choice of format.
         with self._path.open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
             try:
-                container = av.open(file, "r", container_options=SEALED, metadata_errors="replace")
+                container = av.open(
+                    file, "r", options=PROBING, container_options=SEALED, metadata_errors="replace"
+                )
             except (av.FFmpegError, OSError) as error:
                 raise UnreadableVideo(
                     "The file is not a video or a photo, or was cut short before its end. "

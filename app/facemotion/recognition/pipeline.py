@@ -13,16 +13,13 @@ import numpy as np
 from facemotion.advice import Advice
 from facemotion.arrays import Floats, Image
 from facemotion.errors import MultiplePeople, NoFace, PoorQuality
-from facemotion.faces import quality
+from facemotion.faces import gradients, pixels, quality, sface
 from facemotion.faces.crops import Crop
 from facemotion.faces.description import Descriptor, Projection, unit, warp_face
 from facemotion.faces.detection import Detector, highlight_level
-from facemotion.faces.gradients import Gradients
 from facemotion.faces.landmarks import LandmarkFinder
-from facemotion.faces.pixels import Pixels
 from facemotion.faces.quality import Quality
 from facemotion.faces.sameness import least_alike_groups
-from facemotion.faces.sface import SFace
 from facemotion.faces.tracking import follow_one_person
 from facemotion.faces.viola_jones import ViolaJones
 from facemotion.faces.yunet import YuNet
@@ -162,13 +159,16 @@ class Pipeline:
 @cache
 def load_pipeline(profile: ProfileName, model_dir: Path) -> Pipeline:
     cv2.setNumThreads(1)  # there is a worker for each core already
+    projection = Projection(**fitted_arrays(profile))
     if profile == "neural":
-        return Pipeline(get_profile(profile), YuNet(model_dir), SFace(model_dir))
+        descriptor = Descriptor(sface.prepare, sface.Network(model_dir).features, projection)
+        return Pipeline(get_profile(profile), YuNet(model_dir), descriptor)
+    if profile == "classic":
+        descriptor = Descriptor(gradients.prepare, gradients.features, projection)
+    else:
+        descriptor = Descriptor(pixels.prepare, pixels.features, projection, projects_samples=False)
     detector = ViolaJones(LandmarkFinder(**fitted_arrays("landmarks")))
-    descriptor = Pixels if profile == "paper" else Gradients
-    return Pipeline(
-        get_profile(profile), detector, descriptor(Projection(**fitted_arrays(profile)))
-    )
+    return Pipeline(get_profile(profile), detector, descriptor)
 
 
 def fitted_arrays(name: str) -> dict[str, Floats]:

@@ -1,0 +1,37 @@
+import shutil
+
+import huggingface_hub
+import pytest
+
+from facemotion.errors import ModelsUnavailable
+from facemotion.faces.models import SFACE, YUNET, check_models, download_models
+
+
+def test_a_changed_file_is_not_used(tmp_path, model_dir):
+    folder = shutil.copytree(model_dir, tmp_path / "models")
+    check_models(folder)
+    (folder / YUNET.name).write_bytes((folder / YUNET.name).read_bytes()[:-1])
+    with pytest.raises(ModelsUnavailable, match="wrong SHA-256.*models download"):
+        check_models(folder)
+
+
+def test_only_what_is_missing_is_fetched(tmp_path, model_dir, monkeypatch):
+    asked = []
+
+    def hub(repository, name, local_dir, **_):
+        asked.append(repository)
+        shutil.copy(model_dir / name, local_dir)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", hub)
+    shutil.copy(model_dir / YUNET.name, tmp_path)
+    download_models(tmp_path)
+    assert asked == [SFACE.repository]
+
+
+def test_what_the_hub_gives_is_checked_too(tmp_path, monkeypatch):
+    def hub(repository, name, local_dir, **_):
+        (local_dir / name).write_text("something else")
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", hub)
+    with pytest.raises(ModelsUnavailable, match="wrong SHA-256"):
+        download_models(tmp_path)
