@@ -11,6 +11,10 @@ from facemotion.gallery.tables import api_keys, now
 from facemotion.schemas.access import IssuedKey, Key, NewKey
 from facemotion.schemas.common import Page
 
+VALID_BY_HASH = sa.select(api_keys).where(
+    api_keys.c.secret_hash == sa.bindparam("hash"), api_keys.c.revoked_at.is_(None)
+)
+
 
 def issue(tx: Transaction, new: NewKey) -> IssuedKey:
     secret = f"fm_{new_secret()}"
@@ -19,10 +23,7 @@ def issue(tx: Transaction, new: NewKey) -> IssuedKey:
 
 
 def find_valid(tx: Transaction, secret: str) -> Key | None:
-    query = sa.select(api_keys).where(
-        api_keys.c.secret_hash == hash_secret(secret), api_keys.c.revoked_at.is_(None)
-    )
-    row = tx.sql.execute(query).first()
+    row = tx.sql.execute(VALID_BY_HASH, {"hash": hash_secret(secret)}).first()
     return Key(**row._asdict()) if row else None
 
 

@@ -13,6 +13,8 @@ from facemotion.gallery.tables import audit_events
 from facemotion.schemas.access import AuditEvent, Key
 from facemotion.schemas.common import Page
 
+INSERT = audit_events.insert()
+
 
 @dataclass(frozen=True)
 class Caller:
@@ -38,7 +40,7 @@ def record(
         "subject_ref": subject.ref if subject else None,
         "target_key_id": target_key_id,
     }
-    tx.sql.execute(audit_events.insert(), event)
+    tx.sql.execute(INSERT, event)
 
 
 def record_refusal(

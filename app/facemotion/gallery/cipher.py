@@ -6,10 +6,13 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from sqlalchemy import ColumnElement
+
+from facemotion.errors import InternalError
 
 FINGERPRINT_BYTES = 4
 NONCE_BYTES = 12
@@ -37,8 +40,15 @@ class Cipher:
 
     def open(self, column: ColumnElement[bytes], sealed: bytes, *row: int | str) -> bytes:
         start = FINGERPRINT_BYTES + NONCE_BYTES
-        key, nonce = self._keys[sealed[:FINGERPRINT_BYTES]], sealed[FINGERPRINT_BYTES:start]
-        return key.decrypt(nonce, sealed[start:], _place(column, row))
+        fingerprint, nonce = sealed[:FINGERPRINT_BYTES], sealed[FINGERPRINT_BYTES:start]
+        place = _place(column, row)
+        try:
+            return self._keys[fingerprint].decrypt(nonce, sealed[start:], place)
+        except (InvalidTag, KeyError):
+            raise InternalError(
+                f"The stored value {place.decode()} does not decrypt. It was damaged or moved, or "
+                "this node lacks its key. Check the keys, or restore from a backup."
+            ) from None
 
     def is_current(self, sealed: bytes) -> bool:
         return sealed.startswith(self._current)

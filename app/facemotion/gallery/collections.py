@@ -12,6 +12,8 @@ from facemotion.gallery.tables import collections
 from facemotion.schemas.common import ProfileName
 from facemotion.schemas.gallery import NewCollection
 
+BY_ID = sa.select(collections).where(collections.c.id == sa.bindparam("id"))
+
 
 @dataclass(frozen=True)
 class StoredCollection:
@@ -35,8 +37,8 @@ def create(tx: Transaction, new: NewCollection) -> StoredCollection:
 
 
 def find(tx: Transaction, collection_id: str, lock: bool = False) -> StoredCollection | None:
-    query = sa.select(collections).where(collections.c.id == collection_id)
-    row = tx.sql.execute(query.with_for_update(key_share=True) if lock else query).first()
+    query = BY_ID.with_for_update(key_share=True) if lock else BY_ID
+    row = tx.sql.execute(query, {"id": collection_id}).first()
     return StoredCollection(*row) if row else None
 
 

@@ -86,6 +86,11 @@ def start_try(tx: Transaction, job_id: str) -> StoredJob | None:
     return find(tx, job_id) if started else None
 
 
+def cancel_try(tx: Transaction, job_id: str) -> None:
+    update = jobs.update().where(jobs.c.id == job_id, jobs.c.finished_at.is_(None))
+    tx.sql.execute(update.values(status="queued", tries=jobs.c.tries - 1))
+
+
 def succeed(tx: Transaction, job_id: str, result: BaseModel) -> bool:
     """False if the job had ended already."""
     return _end(tx, job_id, "succeeded", result, jobs.c.finished_at.is_(None))

@@ -21,6 +21,8 @@ from facemotion.gallery.tables import subjects
 # A search decrypts names, so one call looks at no more than this and returns a cursor.
 SEARCHED_A_CALL = 20_000
 
+BY_PKS = sa.select(subjects).where(subjects.c.pk.in_(sa.bindparam("pks")))
+
 
 @dataclass(frozen=True)
 class StoredSubject:
@@ -76,7 +78,7 @@ def get(
 
 
 def by_pk(tx: Transaction, pks: Collection[int]) -> dict[int, StoredSubject]:
-    rows = tx.sql.execute(sa.select(subjects).where(subjects.c.pk.in_(pks)))
+    rows = tx.sql.execute(BY_PKS, {"pks": list(pks)})
     return {row.pk: _read(tx, row) for row in rows}
 
 

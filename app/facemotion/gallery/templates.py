@@ -16,6 +16,13 @@ from facemotion.matching.template import Template
 
 SUMMARY_TYPE = "<f2"
 
+OF_SUBJECTS = (
+    sa.select(templates)
+    .join(enrollments)
+    .where(enrollments.c.subject_pk.in_(sa.bindparam("pks")))
+    .where(templates.c.version == sa.bindparam("version"))
+)
+
 
 @dataclass(frozen=True)
 class Enrolled:
@@ -49,12 +56,9 @@ def of_subjects(
     tx: Transaction, collection: StoredCollection, subject_pks: Sequence[int]
 ) -> list[Enrolled]:
     """In the order asked for, without those that `tx` does not see."""
-    query = sa.select(templates).join(enrollments)
-    query = query.where(
-        enrollments.c.subject_pk.in_(subject_pks), templates.c.version == collection.version
-    )
+    rows = tx.sql.execute(OF_SUBJECTS, {"pks": subject_pks, "version": collection.version})
     found: dict[int, dict[int, bytes]] = defaultdict(dict)
-    for pk, version, subject_pk, sealed in sorted(tx.sql.execute(query)):
+    for pk, version, subject_pk, sealed in sorted(rows):
         found[subject_pk][pk] = tx.cipher.open(
             templates.c.template, sealed, subject_pk, pk, version
         )

@@ -58,7 +58,7 @@ class Vectors:
         _rows(self._exact, self._exact.code_size)[slot] = 0
         if self._coded is not None:
             blank = self._coded.pq.compute_codes(np.zeros((1, SUMMARY_SIZE), np.float32))
-            packer = self._coded.get_CodePacker()
+            packer = self._coded.get_CodePacker()  # type: ignore[attr-defined]
             block, offset = divmod(slot, packer.nvec)
             packer.pack_1(blank[0], offset, _rows(self._coded, packer.block_size)[block, None])
 

@@ -15,7 +15,7 @@ from facemotion.matching.scoring import Score
 from facemotion.profiles import Profile
 from facemotion.recognition.context import Context, Worker
 from facemotion.recognition.orders import Enroll, require_manage
-from facemotion.recognition.search import Ranked, shortlist
+from facemotion.recognition.search import Ranked, shortlist, shortlist_length
 from facemotion.recognition.tasks import GallerySet, Probe
 from facemotion.schemas.answers import IDENTIFY_FALSE_MATCH_RATE, VERIFY_FALSE_MATCH_RATE
 from facemotion.schemas.common import ProfileName
@@ -91,7 +91,7 @@ def _guard(
         raise TooManyEnrollments(
             f"A subject may have {context.settings.max_enrollments} enrollments. Delete one first."
         )
-    nearest = 0 if order.allow_duplicate else profile.shortlist
+    nearest = 0 if order.allow_duplicate else shortlist_length(profile, collection.subject_count)
     named = [subject] if subject and not order.allow_mismatch else []
     listed = shortlist(context, tx, collection, profile, probe.template, nearest, named)
     ranking = listed.rank(worker)

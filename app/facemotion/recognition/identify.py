@@ -7,7 +7,7 @@ from facemotion.gallery import audit, collections
 from facemotion.matching.decisions import decide, threshold
 from facemotion.recognition.context import Context
 from facemotion.recognition.orders import Identify
-from facemotion.recognition.search import Ranked, shortlist
+from facemotion.recognition.search import Ranked, shortlist, shortlist_length
 from facemotion.schemas.answers import Candidate, Identification
 
 
@@ -19,7 +19,7 @@ def identify(context: Context, order: Identify, files: Sequence[Path]) -> Identi
         probe = worker.run(context.reader(profile).read_probe, files)
         with context.database.begin("read") as tx:
             collection = collections.get(tx, order.collection_id)
-            nearest = max(order.top_k, profile.shortlist)
+            nearest = max(order.top_k, shortlist_length(profile, collection.subject_count))
             listed = shortlist(context, tx, collection, profile, probe.template, nearest)
         ranking = listed.rank(worker)
 

@@ -52,6 +52,11 @@ class Shortlist:
         return sorted(map(Ranked, self.entries, scores), key=lambda ranked: -ranked.score.score)
 
 
+def shortlist_length(profile: Profile, subject_count: int) -> int:
+    """Longer in a huge gallery, where some strangers are closer to a weak probe than its owner."""
+    return profile.shortlist + subject_count // 100_000
+
+
 def shortlist(
     context: Context,
     tx: Transaction,

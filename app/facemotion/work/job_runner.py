@@ -1,6 +1,7 @@
 """Running one job to its end. It may be started more than once, and takes effect once."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from threading import Event, Semaphore
@@ -60,6 +61,10 @@ class JobRunner:
             self._patiently(partial(self._carry_out, job))
         except AlreadyEnded:
             return
+        except SystemExit:
+            with suppress(StorageUnavailable), self._context.database.begin("note") as tx:
+                jobs.cancel_try(tx, job.id)
+            raise
         except FacemotionError as error:
             if not isinstance(error, ProcessingFailed) or job.tries > MOST_TRIES:
                 self._patiently(partial(self._fail, job, error))
@@ -98,10 +103,13 @@ class JobRunner:
         subject_id = order.subject_id if isinstance(order, SubjectOrder) else None
         with self._context.database.begin("write") as tx:
             collection = collections.find(tx, job.collection_id, lock=True)
-            if collection is None or not jobs.fail(tx, job.id, error):
+            if collection is None:
                 return
-            named = to_problem(error).subject_ids
-            jobs.note_subjects(tx, job.id, (subjects.digest(tx, collection, s) for s in named))
+            named = {subjects.digest(tx, collection, s) for s in to_problem(error).subject_ids}
+            # An error that names a subject who has since been deleted calls for another try.
+            if not subjects.hold(tx, named) or not jobs.fail(tx, job.id, error):
+                return
+            jobs.note_subjects(tx, job.id, named)
             audit.record_refusal(tx, order.caller, job.collection_id, subject_id, error.code)
         self._ended("failed")
 

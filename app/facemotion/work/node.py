@@ -46,6 +46,7 @@ def run_node(settings: Settings, job_workers: int) -> Iterator[Node]:
         log.warning(profiles.missing_models, default_profile=profiles.default)
 
     with ExitStack() as stack:
+        stack.callback(log.info, "stopped")
         scratch = stack.enter_context(closing(Scratch(settings.data_dir, node_id)))
         prepare = partial(warm_up, profiles.default, settings.model_folder)
         pool = WorkerPool(settings.workers, prepare, settings.task_timeout_seconds, metrics)
@@ -62,7 +63,6 @@ def run_node(settings: Settings, job_workers: int) -> Iterator[Node]:
         _rebuild_outdated(context, queue)
         pool.wait_until_warm()
         yield Node(context, queue, scratch)
-    log.info("stopped")
 
 
 def _rebuild_outdated(context: Context, queue: JobQueue) -> None:

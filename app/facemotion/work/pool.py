@@ -1,4 +1,7 @@
-"""Warm worker processes, lent to requests and jobs in the order that they ask."""
+"""Warm worker processes, lent to requests and jobs in the order that they ask.
+
+Each worker imports this module, so it stays clear of the database's.
+"""
 
 import multiprocessing
 import os
@@ -10,6 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Lock, Thread
+from typing import ParamSpec, TypeVar
 
 import structlog
 from pebble import ProcessExpired, ProcessPool
@@ -17,7 +21,9 @@ from threadpoolctl import threadpool_limits
 
 from facemotion.errors import Busy, ProcessingFailed
 from facemotion.monitoring import Metrics
-from facemotion.recognition.context import Arguments, Result
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 log = structlog.get_logger()
 

@@ -1,5 +1,6 @@
 """Where an upload lies while a worker reads it."""
 
+import errno
 import os
 import shutil
 import time
@@ -9,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from facemotion.errors import StorageUnavailable
+
+DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO}
 
 
 class Scratch:
@@ -41,6 +44,8 @@ def disk_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if error.errno not in DISK_FAULTS:
+            raise
         raise StorageUnavailable(
             f"The service cannot store the upload: {error.strerror}. Try again later.",
             retry_after=5,

@@ -29,10 +29,12 @@ def heartbeat(context: Context, node_id: str, scratch: Scratch) -> Iterator[None
             nodes.beat(tx, node_id, timedelta(seconds=timeout))
 
     beat()
-    with _repeating(beat, timeout / BEATS_A_TIMEOUT):
-        yield
-    with suppress(StorageUnavailable), context.database.begin("note") as tx:
-        nodes.leave(tx, node_id)  # so that the others take over its jobs at once
+    try:
+        with _repeating(beat, timeout / BEATS_A_TIMEOUT):
+            yield
+    finally:
+        with suppress(StorageUnavailable), context.database.begin("note") as tx:
+            nodes.leave(tx, node_id)  # so that the others need not wait to take over its jobs
 
 
 @contextmanager
