@@ -1,0 +1,60 @@
+"""Requests generated from the OpenAPI document get no 5xx and no undocumented answer."""
+
+import hypothesis
+import schemathesis
+from hypothesis import strategies
+from schemathesis import GenerationMode, checks
+
+from tests.support.calls import Gallery
+
+CHECKS = [
+    checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+QUICK_AND_SEEDED = hypothesis.settings(
+    max_examples=10,
+    derandomize=True,
+    deadline=None,
+    phases=[hypothesis.Phase.generate],
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+
+
+def test_every_operation_answers_as_documented(start_server, database_url, person):
+    server = start_server(database_url=database_url, job_workers=0)
+    schema = schemathesis.openapi.from_url(f"{server.url}/openapi.json")
+    gallery, clip = Gallery(server.http, "default"), person(10).probe
+    succeeded = set()
+
+    def make_real(case):
+        """Generated ids and files are refused early, so some cases get real ones."""
+        server.http.post("/v1/collections", json={"id": "default"})
+        if not server.http.get(gallery.subject("ada")).is_success:
+            gallery.enroll("ada", clip).raise_for_status()
+        real = {"collection_id": "default", "subject_id": "ada"}
+        case.path_parameters |= {name: real[name] for name in real.keys() & case.path_parameters}
+        if isinstance(case.body, dict):
+            for name in {"video", "first", "second"} & case.body.keys():
+                case.body[name] = [clip.read_bytes()]
+
+    def exercise(operation):
+        cases = strategies.one_of([operation.as_strategy(mode) for mode in GenerationMode])
+
+        @QUICK_AND_SEEDED
+        @hypothesis.given(case=cases, is_real=strategies.sampled_from([True, False]))
+        def check(case, is_real):
+            if is_real:
+                make_real(case)
+            response = case.call(headers={"Authorization": f"Bearer {server.key}"})
+            case.validate_response(response, checks=CHECKS)
+            if response.status_code < 300:
+                succeeded.add(operation.definition.raw["operationId"])
+
+        check()
+
+    for operation in schema.get_all_operations():
+        exercise(operation.ok())
+
+    assert succeeded >= {"enroll", "identify", "verify", "explain", "compare", "export_subject"}

@@ -1,0 +1,63 @@
+"""Enrollment, its guards and its retries."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.calls import issue_key, refusal
+
+
+def test_a_second_clip_joins_the_subject(gallery, person):
+    first = gallery.enroll("ada", person(10).enroll, name="Ada", consent="form 12")
+    gallery.enroll("ada", person(10).probe).raise_for_status()
+
+    assert (first.status_code, first.json()["consent"]) == (201, "form 12")
+    subject = gallery.http.get(gallery.subject("ada")).json()
+    assert (subject["name"], subject["enrollment_count"]) == ("Ada", 2)
+    assert gallery.describe()["subject_count"] == 1
+
+
+def test_the_first_enrollment_binds_the_profile(gallery, person):
+    assert not gallery.describe()["profile_bound"]
+    gallery.enroll("ada", person(10).enroll)
+    assert gallery.describe()["profile_bound"]
+
+
+def test_another_face_needs_the_override(gallery, person):
+    gallery.enroll("ada", person(10).enroll)
+
+    assert refusal(gallery.enroll("ada", person(7).enroll)) == (409, "face_mismatch")
+    assert gallery.enrollment_counts() == {"ada": 1}
+    assert gallery.enroll("ada", person(7).enroll, allow_mismatch=True).status_code == 201
+
+
+def test_an_enrolled_face_needs_the_override_and_is_then_too_close_to_call(gallery, person):
+    gallery.enroll("ada", person(10).enroll)
+
+    refused = gallery.enroll("twin", person(10).enroll)
+    assert refusal(refused) == (409, "duplicate_face")
+    assert refused.json()["subject_id"] == "ada"
+    assert gallery.enroll("twin", person(10).enroll, allow_duplicate=True).status_code == 201
+    assert gallery.identify(person(10).probe).json()["decision"] == "inconclusive"
+
+
+def test_an_enroll_key_cannot_take_over_or_learn_a_subject(service, gallery, person):
+    desk = gallery.through(issue_key(service, "enroll"))
+    desk.enroll("ada", person(10).enroll, name="Ada").raise_for_status()
+
+    assert refusal(desk.enroll("ada", person(7).enroll, allow_mismatch=True)) == (403, "forbidden")
+    assert refusal(desk.enroll("ada", person(10).probe, name="Eve")) == (403, "forbidden")
+    duplicate = desk.enroll("twin", person(10).probe)
+    assert refusal(duplicate) == (409, "duplicate_face")
+    assert "ada" not in duplicate.text
+    assert gallery.enrollment_counts() == {"ada": 1}
+
+
+def test_an_idempotency_key_makes_a_retry_safe(gallery, person):
+    def send(clip):
+        return gallery.enroll("ada", clip, headers={"Idempotency-Key": "once"})
+
+    with ThreadPoolExecutor() as threads:
+        first, second = threads.map(send, [person(10).enroll] * 2)
+
+    assert (first.status_code, first.json()) == (201, second.json())
+    assert refusal(send(person(10).probe)) == (422, "idempotency_key_reused")
+    assert gallery.enrollment_counts() == {"ada": 1}
