@@ -20,7 +20,7 @@ from facemotion.faces.detection import Detector, to_grey
 from facemotion.faces.landmarks import LandmarkFinder
 from facemotion.faces.viola_jones import ViolaJones
 from facemotion.matching.template import SUMMARY_SIZE
-from facemotion.recognition.pipeline import fitted_arrays
+from facemotion.profiles import fitted_arrays
 from training.data import FITTED, data_folder, lfw_crops, lfw_person, on_all_cores, yunet
 from training.mishaps import add_glasses, cut_off, degrade, relight, turn_head
 

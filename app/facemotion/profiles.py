@@ -5,6 +5,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
+import numpy as np
+
+from facemotion.arrays import Floats
+from facemotion.faces.sameness import Sameness
 from facemotion.matching.calibration import Calibration
 from facemotion.matching.kernel_rad import Kernel
 
@@ -25,7 +29,7 @@ class Profile:
     warps: int  # synthetic ones beside them
     warp_strength: float
     least_spread: float | None  # for RANSAC; None goes without it
-    one_person_likeness: float  # two groups of a clip's faces that are less alike are two people
+    sameness: Sameness
     needs_models: bool = False
 
     @property
@@ -49,7 +53,7 @@ PROFILES = (
         warps=40,
         warp_strength=1.0,
         least_spread=6.0,
-        one_person_likeness=0.1,
+        sameness=Sameness(0.03, 0.27, survives_pose=False),
     ),
     Profile(
         name="classic",
@@ -61,7 +65,7 @@ PROFILES = (
         warps=16,
         warp_strength=0.7,
         least_spread=0.4,
-        one_person_likeness=0.3,
+        sameness=Sameness(0.12, 0.44, survives_pose=False),
     ),
     Profile(
         name="neural",
@@ -73,7 +77,7 @@ PROFILES = (
         warps=0,  # each would cost a pass through the network
         warp_strength=0.0,
         least_spread=None,
-        one_person_likeness=0.4,
+        sameness=Sameness(0.36, 0.47, survives_pose=True),
         needs_models=True,
     ),
 )
@@ -81,6 +85,11 @@ PROFILES = (
 
 def get_profile(name: ProfileName) -> Profile:
     return next(profile for profile in PROFILES if profile.name == name)
+
+
+def fitted_arrays(name: str) -> dict[str, Floats]:
+    with (FITTED / f"{name}.npz").open("rb") as file:
+        return {key: array.astype(np.float32) for key, array in np.load(file).items()}
 
 
 @cache

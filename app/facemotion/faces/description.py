@@ -58,3 +58,12 @@ def warp_face(face: Image, unit_warp: Floats) -> Image:
     linear = unit_warp[:2, :2]
     shift = centre - linear @ centre + size * unit_warp[:2, 2]
     return warp(face, np.column_stack([linear, shift]), len(face))
+
+
+def different_views(identities: Floats, same_above: float, most: int) -> list[int]:
+    """Start from the most typical face, and keep adding the one least like those taken."""
+    alike = identities @ identities.T
+    taken = [int(np.argmax(alike.sum(axis=0)))]
+    while len(taken) < most and (nearest := alike[taken].max(axis=0)).min() < same_above:
+        taken.append(int(np.argmin(nearest)))
+    return taken

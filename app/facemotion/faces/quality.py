@@ -32,11 +32,12 @@ class Quality:
         return cls(crop.face_px, highlight_level(grey), sharpness, turn_away(crop.landmarks))
 
     @classmethod
-    def of_clip(cls, crops: Sequence["Quality"]) -> "Quality":
+    def of_clip(cls, crops: Sequence[Crop]) -> "Quality":
         """That of its typical crop. A head may turn, as long as it faces the camera at times."""
-        typical = np.median([(crop.face_px, crop.light, crop.sharpness) for crop in crops], axis=0)
+        each = [cls.of_crop(crop) for crop in crops]
+        typical = np.median([(one.face_px, one.light, one.sharpness) for one in each], axis=0)
         face_px, light, sharpness = typical.tolist()
-        return cls(face_px, light, sharpness, min(crop.turn for crop in crops))
+        return cls(face_px, light, sharpness, min(one.turn for one in each))
 
     def faults(self, least: "Quality") -> list[Advice]:
         too_small = self.face_px < least.face_px
@@ -51,6 +52,6 @@ class Quality:
 
 # Below the first, an answer carries advice. Below the second, nobody is enrolled.
 # Below the third, nobody is named.
-GOOD = Quality(face_px=56, light=95, sharpness=0.62, turn=0.6)
-FIT_TO_ENROLL = Quality(face_px=36, light=35, sharpness=0.52, turn=0.8)
-FIT_TO_DECIDE = Quality(face_px=20, light=12, sharpness=0.42, turn=np.inf)
+GOOD = Quality(face_px=48, light=85, sharpness=0.51, turn=0.42)
+FIT_TO_ENROLL = Quality(face_px=36, light=30, sharpness=0.46, turn=0.5)
+FIT_TO_DECIDE = Quality(face_px=18, light=10, sharpness=0.41, turn=np.inf)

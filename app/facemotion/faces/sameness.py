@@ -1,38 +1,61 @@
 """Whether the faces of one upload are all one person's."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from facemotion.arrays import Floats
-from facemotion.faces.description import unit
+from facemotion.faces.description import different_views, unit
+
+# Faces less alike than this count as separate views, and so many views settle what a person is like.
+SEPARATE_VIEW = 0.85
+ENOUGH_VIEWS = 5
 
 
 @dataclass(frozen=True)
 class Split:
-    """The two groups of faces that are least like each other."""
+    """The two groups of faces that most look like two people."""
 
-    minority: NDArray[np.bool_]
-    likeness: float  # 1 for two groups that cannot be told apart
-
-    @property
-    def is_stray_frame(self) -> bool:
-        """One odd face among many is more likely a bad detection than a person."""
-        return bool(self.minority.sum() == 1 and len(self.minority) > 5)
+    minority: NDArray[np.intp]
+    margin: float  # how much more alike they are than two people would be
 
 
-def least_alike_groups(identities: Floats) -> Split:
-    """Cut along the direction in which the faces differ most, wherever that parts them best."""
-    count = len(identities)
-    if count < 2:
-        return Split(np.zeros(count, bool), 1.0)
+@dataclass(frozen=True)
+class Sameness:
+    """How unlike each other two groups of one person's faces can be, under one descriptor."""
+
+    with_one_view: float
+    with_many_views: float
+    # A descriptor that changes with pose as much as with the person is asked less: only whether
+    # the start of a clip differs from its end, each at least a third of it.
+    survives_pose: bool
+
+    def weakest_split(self, identities: Floats) -> Split:
+        """`identities` has the faces in the order in which they were seen."""
+        count = len(identities)
+        least = 1 if self.survives_pose else max(2, math.ceil(count / 3))
+        if count < 2 * least:
+            return Split(np.empty(0, np.intp), math.inf)
+        order = _along_main_difference(identities) if self.survives_pose else np.arange(count)
+        splits = (
+            self._split(identities, *sorted((order[:cut], order[cut:]), key=len))
+            for cut in range(least, count - least + 1)
+        )
+        return min(splits, key=lambda split: split.margin)
+
+    def _split(self, identities: Floats, few: NDArray[np.intp], many: NDArray[np.intp]) -> Split:
+        of_means = unit(identities[few].sum(axis=0)) @ unit(identities[many].sum(axis=0))
+        of_nearest = (identities[few] @ identities[many].T).max()
+        views = min(
+            len(different_views(identities[group], SEPARATE_VIEW, ENOUGH_VIEWS))
+            for group in (few, many)
+        )
+        least = np.interp(views, (1, ENOUGH_VIEWS), (self.with_one_view, self.with_many_views))
+        return Split(few, float((of_means + of_nearest) / 2 - least))
+
+
+def _along_main_difference(identities: Floats) -> NDArray[np.intp]:
     centred = identities - identities.mean(axis=0)
-    order = np.argsort(np.linalg.eigh(centred @ centred.T)[1][:, -1])
-    sums = np.cumsum(identities[order], axis=0)
-    sizes = np.arange(1, count)
-    between = np.sum(np.cumsum(centred[order], axis=0)[:-1] ** 2, axis=1) / (sizes * sizes[::-1])
-    cut = int(np.argmax(between))  # Otsu's criterion
-    first = np.isin(np.arange(count), order[: cut + 1])
-    likeness = float(unit(sums[cut]) @ unit(sums[-1] - sums[cut]))
-    return Split(first if 2 * first.sum() <= count else ~first, likeness)
+    return np.argsort(np.linalg.eigh(centred @ centred.T)[1][:, -1])

@@ -1,6 +1,5 @@
 """From uploaded files to a template. It runs in workers, and knows nothing of storage."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,34 +7,32 @@ from pathlib import Path
 from typing import Literal
 
 import cv2
-import numpy as np
 
 from facemotion.advice import Advice
-from facemotion.arrays import Floats, Image
 from facemotion.errors import MultiplePeople, NoFace, PoorQuality
 from facemotion.faces import gradients, pixels, quality, sface
+from facemotion.faces.alignment import turn_away
 from facemotion.faces.crops import Crop
-from facemotion.faces.description import Descriptor, Projection, unit, warp_face
+from facemotion.faces.description import Descriptor, Projection
 from facemotion.faces.detection import Detector, highlight_level
 from facemotion.faces.landmarks import LandmarkFinder
 from facemotion.faces.quality import Quality
-from facemotion.faces.sameness import least_alike_groups
 from facemotion.faces.tracking import follow_one_person
 from facemotion.faces.viola_jones import ViolaJones
 from facemotion.faces.yunet import YuNet
-from facemotion.matching.ransac import ransac_inliers
-from facemotion.matching.repopulation import random_warps
-from facemotion.matching.template import Evidence, Template
+from facemotion.matching.template import Template
 from facemotion.media.frames import Footage
 from facemotion.media.limits import MediaLimits
 from facemotion.media.opening import open_footage
-from facemotion.profiles import FITTED, Profile, ProfileName, get_profile
+from facemotion.profiles import Profile, ProfileName, fitted_arrays, get_profile
+from facemotion.recognition.templating import Faces, make_template
 
 Purpose = Literal["enroll", "probe", "motion_probe"]
 
 FULL_LOOK_FRAMES = 24
 ENOUGH_FACES = 3
-SAME_VIEW = 0.98
+# A first look whose faces are this near to seeming two people's gets a second, fuller one.
+DOUBTFUL_MARGIN = 0.08
 
 
 @dataclass(frozen=True)
@@ -49,22 +46,6 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Faces:
-    """One upload's crops, each with what is derived from it."""
-
-    crops: list[Crop]
-    prepared: list[Image]
-    samples: Floats
-
-    def only(self, rows: Sequence[int] | np.ndarray) -> "Faces":
-        return Faces(
-            [self.crops[row] for row in rows],
-            [self.prepared[row] for row in rows],
-            self.samples[list(rows)],
-        )
-
-
-@dataclass(frozen=True)
 class Pipeline:
     profile: Profile
     detector: Detector
@@ -72,21 +53,17 @@ class Pipeline:
 
     def read(self, files: Sequence[Path], purpose: Purpose, limits: MediaLimits) -> Reading:
         footage = [open_footage(path, limits) for path in files]
-        first_look = self.profile.probe_frames if purpose == "probe" else FULL_LOOK_FRAMES
-        faces = self._one_person(footage, first_look)
-        seen = Quality.of_clip([Quality.of_crop(crop) for crop in faces.crops])
+        faces = self._one_person(self._look(footage, is_quick=purpose == "probe"))
+        template, seen = make_template(faces, self.profile), faces.quality
         if purpose == "enroll" and (faults := seen.faults(quality.FIT_TO_ENROLL)):
             raise PoorQuality(" ".join(advice.message for advice in faults))
-        advice = seen.faults(quality.GOOD)
-        if any(one.cut_short for one in footage):
-            advice.append(Advice.CUT_SHORT)
-        used = self.choose(faces)
+        cut_short = [Advice.CUT_SHORT] if any(one.cut_short for one in footage) else []
         return Reading(
-            template=self._template(used, seen),
+            template=template,
             crops=faces.crops,
-            frames_used=len(used.crops),
+            frames_used=round(template.evidence.views),
             face_px=round(seen.face_px),
-            advice=advice,
+            advice=seen.faults(quality.GOOD) + cut_short,
             enough_evidence=not seen.faults(quality.FIT_TO_DECIDE),
         )
 
@@ -99,60 +76,36 @@ class Pipeline:
         ]
         if not located:
             raise NoFace(f"The {self.profile.name} profile finds no face in the stored crops.")
-        seen = Quality.of_clip([Quality.of_crop(crop) for crop in located])
-        return self._template(self.choose(self.describe(located)), seen)
+        return make_template(self.describe(located), self.profile)
 
     def describe(self, crops: Sequence[Crop]) -> Faces:
-        prepared = self.descriptor.prepare(crops)
-        return Faces(list(crops), prepared, self.descriptor.describe(prepared))
+        return Faces.of(crops, self.descriptor)
 
-    def choose(self, faces: Faces) -> Faces:
-        """Step 1 of algorithm 2: the inliers. Of too many, those that differ most."""
-        profile = self.profile
-        faces = faces.only(np.lexsort(faces.samples.T[:8]))  # the frames' order must not matter
-        if profile.least_spread is not None:
-            gamma, random = profile.kernel.gamma, _seeded_by(faces.samples)
-            faces = faces.only(ransac_inliers(faces.samples, gamma, profile.least_spread, random))
-        identities = self.descriptor.identities(faces.samples)
-        return faces.only(_different_views(identities, profile.kept_faces))
+    def _look(self, footage: Sequence[Footage], is_quick: bool) -> Faces:
+        """A quick look takes a few frames, and more only if those leave a doubt."""
+        few = self.profile.probe_frames
+        if is_quick and any(one.frame_count > few + 1 for one in footage):
+            crops = self._follow(footage, few)
+            if len(_facing_camera(crops)) >= ENOUGH_FACES:
+                faces = self.describe(crops)
+                if self.profile.sameness.weakest_split(faces.identities).margin > DOUBTFUL_MARGIN:
+                    return faces
+        if crops := self._follow(footage, max(FULL_LOOK_FRAMES // len(footage), few)):
+            return self.describe(crops)
+        raise NoFace(f"No face was found. {_remedy_for_no_face(footage)}")
 
-    def repopulate(self, faces: Faces) -> Floats:
-        """Step 2 of algorithm 2: the faces' samples, and those of random warps of them."""
-        if not self.profile.warps:
-            return faces.samples
-        random = _seeded_by(faces.samples)
-        warps = random_warps(self.profile.warps, self.profile.warp_strength, random)
-        drawn = np.resize(random.permutation(len(faces.crops)), len(warps))
-        warped = [warp_face(faces.prepared[i], one) for i, one in zip(drawn, warps, strict=True)]
-        return np.concatenate([faces.samples, self.descriptor.describe(warped)])
+    def _follow(self, footage: Sequence[Footage], frames: int) -> list[Crop]:
+        tracks = (follow_one_person(one.frames(frames), self.detector) for one in footage)
+        return [crop for track in tracks for crop in track]
 
-    def _template(self, faces: Faces, seen: Quality) -> Template:
-        samples = self.repopulate(faces)
-        summary = unit(self.descriptor.identities(samples).mean(axis=0))
-        evidence = Evidence(len(faces.crops), seen.face_px, seen.sharpness)
-        return Template(self.profile.version, samples, summary, evidence)
-
-    def _one_person(self, footage: Sequence[Footage], frames: int) -> Faces:
-        """Look at a few frames, and at more only if those leave a doubt."""
-        can_look_closer = frames < FULL_LOOK_FRAMES and any(
-            one.frame_count > frames + 1 for one in footage
-        )
-        each = max(frames // len(footage), self.profile.probe_frames)
-        crops = [
-            crop for one in footage for crop in follow_one_person(one.frames(each), self.detector)
-        ]
-        if len(crops) < ENOUGH_FACES and can_look_closer:
-            return self._one_person(footage, FULL_LOOK_FRAMES)
-        if not crops:
-            raise NoFace(_why_no_face(footage))
-        faces = self.describe(crops)
-        split = least_alike_groups(self.descriptor.identities(faces.samples))
-        if split.likeness >= self.profile.one_person_likeness:
+    def _one_person(self, faces: Faces) -> Faces:
+        judged = _facing_camera(faces.crops)  # one person's two profiles can be as unlike as any
+        split = self.profile.sameness.weakest_split(faces.identities[judged])
+        if split.margin >= 0:
             return faces
-        if can_look_closer:
-            return self._one_person(footage, FULL_LOOK_FRAMES)
-        if split.is_stray_frame:
-            return faces.only(np.flatnonzero(~split.minority))
+        if len(split.minority) == 1 and len(judged) > FULL_LOOK_FRAMES // 4:
+            stray = judged[split.minority[0]]  # one among many: a bad detection, or a passer-by
+            return self._one_person(faces.only(i for i in range(len(faces.crops)) if i != stray))
         raise MultiplePeople("The upload shows more than one person. Record one person at a time.")
 
 
@@ -171,29 +124,14 @@ def load_pipeline(profile: ProfileName, model_dir: Path) -> Pipeline:
     return Pipeline(get_profile(profile), detector, descriptor)
 
 
-def fitted_arrays(name: str) -> dict[str, Floats]:
-    with (FITTED / f"{name}.npz").open("rb") as file:
-        return {key: array.astype(np.float32) for key, array in np.load(file).items()}
+def _facing_camera(crops: Sequence[Crop]) -> list[int]:
+    return [row for row, crop in enumerate(crops) if turn_away(crop.landmarks) <= quality.GOOD.turn]
 
 
-def _different_views(identities: Floats, most: int) -> list[int]:
-    """Start from the most typical face, and keep adding the one least like those taken."""
-    alike = identities @ identities.T
-    taken = [int(np.argmax(alike.sum(axis=0)))]
-    while len(taken) < most and (nearest := alike[taken].max(axis=0)).min() < SAME_VIEW:
-        taken.append(int(np.argmin(nearest)))
-    return taken
-
-
-def _seeded_by(samples: Floats) -> np.random.Generator:
-    """The same upload always gets the same answer."""
-    return np.random.default_rng(zlib.crc32(samples.tobytes()))
-
-
-def _why_no_face(footage: Sequence[Footage]) -> str:
+def _remedy_for_no_face(footage: Sequence[Footage]) -> str:
     light = max(highlight_level(frame.picture(0.1)) for frame in footage[0].frames(2))
     if light < quality.FIT_TO_ENROLL.light:
-        return f"No face was found. {Advice.TOO_DARK.message}"
+        return Advice.TOO_DARK.message
     if any(one.cut_short for one in footage):
-        return f"No face was found. {Advice.CUT_SHORT.message}"
-    return "No face was found. Hold the camera upright, come closer and look at it."
+        return Advice.CUT_SHORT.message
+    return "Hold the camera upright and still, come closer, and look at it."
