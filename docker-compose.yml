@@ -71,6 +71,8 @@ services:
     command: [facemotion, worker, --host, 0.0.0.0, --port, "8000"]
     environment:
       FACEMOTION_SECRETS_DIR: /secrets/worker
+      # It has no route out, and would only delay its start by retrying.
+      HF_HUB_OFFLINE: "1"
     volumes:
       - data:/data
       - worker-secrets:/secrets/worker:ro
