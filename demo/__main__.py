@@ -14,7 +14,7 @@ from facemotion.settings import load_settings
 
 SAMPLES = Path("samples")
 # Made-up names for people of the ORL database.
-ENROLLED = {"ada": 10, "alan": 1, "edsger": 7, "grace": 35}
+ENROLLED = {"ada": 10, "alan": 2, "edsger": 7, "grace": 35}
 STRANGER = 5
 COLLECTION = "/v1/collections/default"
 

@@ -6,9 +6,13 @@ from fastapi import Header, Path, Query
 
 from facemotion.schemas.common import Id
 
-CollectionId = Annotated[Id, Path(examples=["default"])]
+CollectionId = Annotated[Id, Path(openapi_examples={"default": {"value": "default"}})]
 SubjectId = Annotated[
-    Id, Path(description="Text in any script, without slashes.", examples=["ada"])
+    Id,
+    Path(
+        description="Text in any script, without slashes.",
+        openapi_examples={"ada": {"value": "ada"}},
+    ),
 ]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[

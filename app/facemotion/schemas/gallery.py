@@ -48,7 +48,7 @@ class Capture(BaseModel):
 
 
 class Enrollment(Capture):
-    id: str = Field(examples=["5f1c0e6b2a9d4c37"])
+    id: str = Field(examples=["5f1c0e6b2a9d4c37e802"])
     subject_id: str = Field(examples=["ada"])
     profile: ProfileName
     consent: str | None

@@ -94,7 +94,9 @@ class VerifyForm(PairForm):
 class CompareForm(PairForm):
     first: Video
     second: Video
-    profile: ProfileName | None = None
+    profile: ProfileName | None = Field(
+        default=None, description="Left out, the default one.", examples=[None]
+    )
 
 
 @router.post(
