@@ -8,6 +8,7 @@ from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
 from fastapi.telemetry import TelemetryConfig
 from fastapi_offline import FastAPIOffline
+from starlette.formparsers import MultiPartParser
 
 from facemotion.api.auth import obtain_admin_key
 from facemotion.api.middleware import Observed
@@ -15,6 +16,8 @@ from facemotion.api.problems import install_handlers
 from facemotion.api.routes import access, collections, recognition, status, subjects
 from facemotion.api.routes.health import health_router
 from facemotion.api.service import Admission, Service
+from facemotion.api.uploads import IN_MEMORY_BYTES
+from facemotion.console import mount_console
 from facemotion.gallery.api_keys import hash_secret
 from facemotion.work.node import Node
 
@@ -36,6 +39,7 @@ NO_TELEMETRY: TelemetryConfig = {
 
 def create_app(node: Node) -> FastAPI:
     settings = node.context.settings
+    MultiPartParser.spool_max_size = IN_MEMORY_BYTES
     admission = Admission(settings.workers + settings.max_waiting)
 
     @asynccontextmanager
@@ -58,6 +62,7 @@ def create_app(node: Node) -> FastAPI:
     app.state.service = Service(node, admission, hash_secret(obtain_admin_key(settings)))
     for routes in (recognition, collections, subjects, access, status):
         app.include_router(routes.router)
+    mount_console(app)
     return _monitored(app, node)
 
 

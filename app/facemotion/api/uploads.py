@@ -17,6 +17,9 @@ from facemotion.work.scratch import disk_errors
 MOST_JSON_BYTES = 1_000_000
 MOST_FIELDS = 32
 MOST_FIELD_BYTES = 16_000
+# A larger file goes to disk as it arrives, at the cost of a thread switch for every chunk.
+IN_MEMORY_BYTES = 8_000_000
+COPY_BYTES = 1 << 20
 
 
 def limit_json(request: Request) -> Request:
@@ -58,7 +61,7 @@ def save(uploads: Sequence[UploadFile], folder: Path, label: str = "video") -> l
     paths = [folder / f"{label}{number}" for number in range(len(uploads))]
     for upload, path in zip(uploads, paths, strict=True):
         with path.open("wb") as file:
-            shutil.copyfileobj(upload.file, file)
+            shutil.copyfileobj(upload.file, file, COPY_BYTES)
     return paths
 
 

@@ -33,10 +33,9 @@ def serve(
     from facemotion.work.node import run_node
 
     # With one worker left out, a request finds it free however many jobs there are.
-    spare = max(1, settings.workers - 1)
-    with run_node(
-        settings, spare if settings.job_workers is None else settings.job_workers
-    ) as node:
+    all_but_one = max(1, settings.workers - 1)
+    job_workers = all_but_one if settings.job_workers is None else settings.job_workers
+    with run_node(settings, job_workers) as node:
         _listen(create_app(node), listener, settings)
 
 

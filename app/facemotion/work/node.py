@@ -67,9 +67,8 @@ def run_node(settings: Settings, job_workers: int) -> Iterator[Node]:
 
 def _rebuild_outdated(context: Context, queue: JobQueue) -> None:
     """Templates that another release made are never compared with this one's."""
-    caller = Caller(
-        Key(id="service", name="service", rights=["manage"], collections=None), "upgrade"
-    )
+    itself = Key(id="service", name="service", rights=["manage"], collections=None)
+    caller = Caller(itself, action="upgrade")
     with context.database.begin("read") as tx:
         outdated = [collection for collection in collections.every(tx) if is_outdated(collection)]
     for collection in outdated:

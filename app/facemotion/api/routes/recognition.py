@@ -95,7 +95,7 @@ class CompareForm(PairForm):
     first: Video
     second: Video
     profile: ProfileName | None = Field(
-        default=None, description="Left out, the default one.", examples=[None]
+        default=None, description="Left out, the default one.", examples=["classic"]
     )
 
 
