@@ -51,6 +51,18 @@ def test_an_enroll_key_cannot_take_over_or_learn_a_subject(service, gallery, per
     assert gallery.enrollment_counts() == {"ada": 1}
 
 
+def test_an_unclear_addition_needs_a_key_that_may_manage(service, gallery, person):
+    gallery.enroll("ada", person(10).enroll)
+    path = f"{gallery.path}/calibration"
+    never_clearly_different = gallery.http.get(path).json() | {"different_below": -1}
+    gallery.http.put(path, json=never_clearly_different).raise_for_status()
+    desk = gallery.through(issue_key(service, "enroll"))
+
+    assert desk.enroll("ada", person(10).probe).status_code == 201
+    assert refusal(desk.enroll("ada", person(7).enroll)) == (403, "forbidden")
+    assert gallery.enroll("ada", person(7).enroll).status_code == 201
+
+
 def test_an_idempotency_key_makes_a_retry_safe(gallery, person):
     def send(clip):
         return gallery.enroll("ada", clip, headers={"Idempotency-Key": "once"})
