@@ -1,0 +1,35 @@
+"""The web console: plain files that call the same API as any other client."""
+
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from facemotion.advice import Advice
+
+FOLDER = Path(__file__).parent
+
+# Trusted types make the browser refuse any string as HTML, should a script ever try one.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'"
+)
+PAGE_HEADERS = {
+    "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+    "Permissions-Policy": "camera=(self), microphone=()",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+def mount_console(app: FastAPI) -> None:
+    @app.get("/", include_in_schema=False)
+    async def console() -> FileResponse:
+        return FileResponse(FOLDER / "index.html", headers=PAGE_HEADERS)
+
+    @app.get("/console/advice.json", include_in_schema=False)
+    async def console_advice() -> dict[str, str]:
+        return {advice.value: advice.message for advice in Advice}
+
+    app.mount("/console", StaticFiles(directory=FOLDER / "static"), name="console_files")

@@ -1,0 +1,163 @@
+// The panel that gets a clip, from the camera or from files, and uploads it.
+
+import { closeCamera, openCamera, record } from "./camera.js";
+import { fill, h } from "./dom.js";
+import { button, icon, reporting } from "./widgets.js";
+import { fileSize } from "./words.js";
+
+export class Capture {
+  files = [];
+  #stream = null;
+  #stage = h("div.stage");
+  #controls = h("fieldset.controls");
+  #outlet = h("div");
+  #picker = h("input", { type: "file", accept: "video/*,image/*", multiple: true, hidden: true });
+
+  /** `prompts` lead a recording. `onClip` is called whenever there is a new clip. */
+  constructor(session, signal, prompts, onClip) {
+    Object.assign(this, { session, signal, prompts, onClip });
+    this.element = h("section.card.stack", {}, this.#stage, this.#controls, this.#outlet);
+    this.element.append(this.#picker);
+    this.#picker.addEventListener("change", () => {
+      this.#takeFiles(this.#picker.files);
+      this.#picker.value = ""; // or choosing the same file again would do nothing
+    });
+    this.#acceptDrops();
+    signal.addEventListener("abort", () => closeCamera(this.#stream));
+    this.#draw();
+  }
+
+  clear() {
+    this.files = [];
+    this.#draw();
+  }
+
+  /** Uploads the clip, with its progress shown in `outlet`. */
+  async send(address, outlet, options = {}) {
+    if (this.#controls.disabled) throw new Error("The clip is still being made or sent.");
+    if (!this.files.length) throw new Error("Record a clip or choose a file first.");
+    const mostBytes = this.session.status.limits.max_upload_mb * 1e6;
+    if (this.#bytes > mostBytes) {
+      throw new Error(`The clip is over the limit of ${fileSize(mostBytes)}. Send a shorter one.`);
+    }
+    const bar = h("progress", { value: 0 });
+    const step = h("span", {}, "Uploading…");
+    const onProgress = (share) => {
+      bar.value = share;
+      if (share < 1) return;
+      bar.removeAttribute("value");
+      step.textContent = "Reading the clip…";
+    };
+    fill(outlet, h("label.progress", {}, step, bar));
+    const request = { ...options, onProgress, signal: this.signal };
+    return this.#locked(() => this.session.api.upload(address, this.files, request));
+  }
+
+  get #bytes() {
+    return this.files.reduce((sum, file) => sum + file.size, 0);
+  }
+
+  // On the window, since a file that just misses the panel would otherwise replace the page.
+  #acceptDrops() {
+    const listen = (type, act) => {
+      const listener = (event) => {
+        if (!event.dataTransfer.types.includes("Files")) return;
+        event.preventDefault();
+        this.#stage.classList.toggle("dropping", type === "dragover");
+        act?.(event.dataTransfer.files);
+      };
+      window.addEventListener(type, listener, { signal: this.signal });
+    };
+    listen("dragover");
+    listen("dragleave");
+    listen("drop", (files) => this.#takeFiles(files));
+  }
+
+  #takeFiles(files) {
+    if (!files.length || this.#controls.disabled) return;
+    this.#stopCamera();
+    this.#take([...files]);
+  }
+
+  #take(files) {
+    this.files = files;
+    fill(this.#outlet);
+    this.#draw();
+    this.onClip();
+  }
+
+  async #startCamera() {
+    this.#stream = await this.#locked(openCamera);
+    if (this.signal.aborted) closeCamera(this.#stream);
+    else this.#draw();
+  }
+
+  #stopCamera() {
+    closeCamera(this.#stream);
+    this.#stream = null;
+    this.#draw();
+  }
+
+  async #record() {
+    const seconds = this.prompts.reduce((sum, prompt) => sum + prompt.seconds, 0);
+    const caption = this.#stage.querySelector(".caption");
+    this.#stage.append(h("div.countdown", { "--seconds": `${seconds}s` }));
+    const show = (prompt) => fill(caption, prompt.text);
+    try {
+      this.#take([await this.#locked(() => record(this.#stream, this.prompts, show))]);
+    } catch (error) {
+      this.#stopCamera();
+      throw error;
+    }
+  }
+
+  /** The clip must not change while it is being made or sent. */
+  async #locked(work) {
+    const focused = this.#controls.querySelector(":focus");
+    this.#controls.disabled = true;
+    try {
+      return await work();
+    } finally {
+      this.#controls.disabled = false;
+      if (document.activeElement === document.body) focused?.focus();
+    }
+  }
+
+  #draw() {
+    const hadFocus = this.#controls.contains(document.activeElement);
+    fill(this.#stage, this.#stream ? this.#viewfinder() : this.#dropZone());
+    fill(this.#controls, this.#buttons());
+    if (hadFocus) this.#controls.firstChild.focus();
+  }
+
+  #buttons() {
+    const action = (label, work, look) => button(label, reporting(this.#outlet, work), look);
+    const choose = button([icon("upload"), "Choose a file"], () => this.#picker.click());
+    if (!this.#stream) {
+      return [action([icon("camera"), "Use the camera"], () => this.#startCamera()), choose];
+    }
+    return [
+      action(this.files.length ? "Record again" : "Record", () => this.#record(), "record"),
+      choose,
+      button("Camera off", () => this.#stopCamera(), "quiet"),
+    ];
+  }
+
+  #viewfinder() {
+    const video = h("video", { autoplay: true, playsinline: true, "aria-label": "Camera" });
+    Object.assign(video, { srcObject: this.#stream, muted: true });
+    const caption = this.files.length ? "The clip is ready" : "Fit one face in the oval";
+    return [video, h("div.oval"), h("p.caption", { "aria-live": "assertive" }, caption)];
+  }
+
+  #dropZone() {
+    const { files } = this;
+    if (!files.length) {
+      const hint = h("p.muted", {}, "A few seconds of one person, turning the head a little");
+      return h("div.drop", {}, icon("upload"), h("strong", {}, "Drop a video or photos"), hint);
+    }
+    const name = files.length === 1 ? files[0].name : `${files.length} files`;
+    const size = h("p.muted", {}, fileSize(this.#bytes));
+    return h("div.drop.filled", {}, icon("clip"), h("strong", {}, name), size);
+  }
+}

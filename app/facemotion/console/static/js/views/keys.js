@@ -1,0 +1,111 @@
+// API keys: list, create and revoke.
+
+import { path } from "../api.js";
+import { fill, h } from "../dom.js";
+import {
+  button,
+  confirmDialog,
+  field,
+  form,
+  heading,
+  openDialog,
+  placeholder,
+  reporting,
+} from "../widgets.js";
+import { day } from "../words.js";
+
+const RIGHTS = {
+  match: "Identify and verify, without seeing scores",
+  enroll: "Add people and clips",
+  manage: "Everything, with scores, faces and deletion",
+};
+
+export function keysView(session) {
+  const outlet = h("div");
+  const refresh = reporting(outlet, async () => {
+    const keys = await session.api.all("keys");
+    const rows = keys.reverse().map((key) => row(session, key, refresh));
+    fill(
+      outlet,
+      rows.length
+        ? h("ul.keys.card", {}, rows)
+        : placeholder("keys", "There is only the admin key so far."),
+    );
+  });
+  refresh();
+  const create = button("New key", () => newKeyDialog(session, refresh), "primary");
+  return [
+    heading("Keys", "Give each device or program its own, with only the rights it needs.", create),
+    outlet,
+  ];
+}
+
+function row(session, key, refresh) {
+  async function revoke() {
+    await session.api.delete(path`keys/${key.id}`);
+    await refresh();
+  }
+
+  const consequence = "It stops working at once. This cannot be undone.";
+  const ask = () => confirmDialog(`Revoke ${key.name}?`, consequence, "Revoke", revoke);
+  const reach = key.collections?.join(", ") ?? "All collections";
+  return h(
+    key.revoked_at ? "li.revoked" : "li",
+    {},
+    h(
+      "div.who",
+      {},
+      h("bdi", {}, key.name),
+      h("span.footnote", {}, `${reach} · ${day(key.created_at)}`),
+    ),
+    h(
+      "div",
+      {},
+      key.rights.map((right) => h("span.tag", {}, right)),
+    ),
+    key.revoked_at
+      ? h("span.footnote", {}, `Revoked ${day(key.revoked_at)}`)
+      : button("Revoke", ask, "quiet"),
+  );
+}
+
+function newKeyDialog(session, created) {
+  const outlet = h("div");
+  const rights = Object.entries(RIGHTS).map(([value, meaning]) => {
+    const box = h("input", { type: "checkbox", name: "rights", value, checked: value === "match" });
+    return h("label.check", {}, box, h("strong", {}, value), h("span.muted", {}, meaning));
+  });
+  const collections = session.collections.map(({ id }) =>
+    h("option", { value: id, selected: id === session.collection.id }, id),
+  );
+  const everywhere = h("option", { value: "" }, "All collections");
+
+  async function submit(data) {
+    if (!data.has("rights")) throw new Error("Choose at least one right.");
+    const key = await session.api.post("keys", {
+      name: data.get("name"),
+      rights: data.getAll("rights"),
+      collections: data.get("collection") ? data.getAll("collection") : null,
+    });
+    dialog.close();
+    showSecret(key.secret);
+    created();
+  }
+
+  const details = form(
+    submit,
+    outlet,
+    field("Name", h("input", { name: "name", required: true, maxlength: 200, autofocus: true })),
+    h("fieldset.stack", {}, h("legend", {}, "Rights"), rights),
+    field("Reaches", h("select", { name: "collection" }, collections, everywhere)),
+    outlet,
+    h("button.primary", {}, "Create key"),
+  );
+  const dialog = openDialog("New key", details);
+}
+
+function showSecret(value) {
+  const secret = h("input.secret", { value, readonly: true, autofocus: true });
+  openDialog("Copy the key now", field("Secret", secret, "it is not shown again"));
+  secret.select();
+}

@@ -1,0 +1,80 @@
+// Identify and verify.
+
+import { captureNotes, ranking, verdict } from "../answers.js";
+import { Capture } from "../capture.js";
+import { fill, h } from "../dom.js";
+import { field, form, heading, notice, placeholder } from "../widgets.js";
+import { scoreInWords } from "../words.js";
+import { explainDialog } from "./explain.js";
+
+const PROMPTS = [
+  { text: "Look at the camera", seconds: 1.5 },
+  { text: "Turn your head a little", seconds: 2.5 },
+];
+const NOT_LIVENESS = "Liveness is not assessed: a photo or a replayed video of the person passes.";
+const EXTRAPOLATED = "This threshold lies beyond the data that calibrated the scores.";
+const UNDECIDED = "There is too little evidence, or two subjects are too close to call.";
+
+export function identifyView(session, signal) {
+  const ask = (capture, outlet) => capture.send(`${session.collectionPath}/identify`, outlet);
+  return [
+    heading("Identify", "Who is this, among the people in the collection?"),
+    workbench(session, signal, ask, "Nobody in the collection scores high enough."),
+  ];
+}
+
+export function verifyView(session, signal) {
+  const subject = h("input", { required: true, maxlength: 200, autocapitalize: "off" });
+
+  async function ask(capture, outlet) {
+    const id = subject.value.trim();
+    const answer = await capture.send(`${session.subjectPath(id)}/verify`, outlet);
+    const candidates = answer.score === null ? [] : [{ subject_id: id, score: answer.score }];
+    return { ...answer, candidates };
+  }
+
+  const claim = h("div.claim", {}, field("Subject id", subject), h("button.primary", {}, "Verify"));
+  return [
+    heading("Verify", "Is this the person they claim to be?"),
+    workbench(session, signal, ask, "The clip does not score high enough for this subject.", claim),
+  ];
+}
+
+/** A new clip is sent at once. `ask` gives an answer with candidates. */
+function workbench(session, signal, ask, whyNoMatch, fields) {
+  const outlet = h("div.outlet.stack", { "aria-live": "polite" });
+  const waiting = () => fill(outlet, placeholder("identify", "The answer will appear here."));
+  const question = form(submit, outlet, fields, waiting());
+  const capture = new Capture(session, signal, PROMPTS, () => {
+    waiting(); // the last person's answer must not stand beside a new clip
+    question.requestSubmit();
+  });
+  question.addEventListener("input", waiting);
+
+  async function submit() {
+    const calibration =
+      session.may("manage") && (await session.api.get(`${session.collectionPath}/calibration`));
+    const answer = await ask(capture, outlet);
+    const { candidates, threshold } = answer;
+    const inWords = candidates[0] && scoreInWords(candidates[0].score, calibration.measured_to);
+    const explain = (id, name) => explainDialog(session, capture, id, name);
+    fill(
+      outlet,
+      headline(answer, inWords, whyNoMatch),
+      candidates.length > 0 && ranking(session, candidates, threshold, explain, signal),
+      answer.threshold_extrapolated && notice("warning", EXTRAPOLATED),
+      captureNotes(session, answer.probe, answer.profile),
+      h("p.footnote", {}, NOT_LIVENESS),
+    );
+    outlet.scrollIntoView({ block: "nearest" });
+  }
+
+  return h("div.workbench", {}, capture.element, h("section.card", {}, question));
+}
+
+function headline({ decision, name, subject_id: id }, inWords, whyNoMatch) {
+  if (decision === "match")
+    return verdict(decision, ["Match: ", h("bdi", {}, name || id)], inWords);
+  if (decision === "no_match") return verdict(decision, "No match", whyNoMatch);
+  return verdict(decision, "Inconclusive", UNDECIDED);
+}

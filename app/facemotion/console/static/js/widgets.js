@@ -1,0 +1,84 @@
+// The small parts that every view is made of.
+
+import { fill, h, svg } from "./dom.js";
+
+export function icon(name) {
+  return svg("svg.icon", { "aria-hidden": "true" }, svg("use", { href: `#icon-${name}` }));
+}
+
+export function button(label, onclick, look = "plain") {
+  return h(`button.${look}`, { type: "button", onclick }, label);
+}
+
+export function field(label, control, hint) {
+  return h("label.field", {}, h("span", {}, label, hint && h("small", {}, ` ${hint}`)), control);
+}
+
+export function notice(tone, ...content) {
+  return h(`div.notice.${tone}`, { role: tone === "error" ? "alert" : "status" }, content);
+}
+
+export function placeholder(iconName, text) {
+  return h("div.placeholder", {}, icon(iconName), h("p", {}, text));
+}
+
+export function heading(title, summary, ...tools) {
+  const words = h("div", {}, h("h1", { tabindex: -1 }, title), h("p.muted", {}, summary));
+  return h("header.heading", {}, words, tools);
+}
+
+/** `work` as an event handler. Its failure is shown in `outlet`. */
+export function reporting(outlet, work) {
+  return async (event) => {
+    fill(outlet);
+    try {
+      await work(event);
+    } catch (error) {
+      if (error.name !== "AbortError") fill(outlet, notice("error", error.message));
+    }
+  };
+}
+
+/** A form that hands its data to `submit`, one submission at a time. */
+export function form(submit, outlet, ...content) {
+  const element = h("form.stack", {}, content);
+  const run = reporting(outlet, () => submit(new FormData(element)));
+  element.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (element.ariaBusy === "true") return;
+    element.ariaBusy = "true";
+    await run();
+    element.ariaBusy = "false";
+  });
+  return element;
+}
+
+export function openDialog(title, content, width = "narrow") {
+  const close = button(icon("no_match"), () => dialog.close(), "quiet");
+  close.ariaLabel = "Close";
+  const dialog = h(
+    `dialog.${width}`,
+    { "aria-label": title, onclose: () => dialog.remove() },
+    h("header", {}, h("h2", {}, title), close),
+    h("div.stack", {}, content),
+  );
+  document.querySelector("#app").append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** Asks first, and stays open to show a failure. */
+export function confirmDialog(title, consequence, verb, act) {
+  const outlet = h("div");
+  const confirm = async () => {
+    await act();
+    dialog.close();
+  };
+  const choices = h(
+    "div.actions",
+    {},
+    button("Cancel", () => dialog.close()),
+    h("button.danger", {}, verb),
+  );
+  const dialog = openDialog(title, form(confirm, outlet, h("p", {}, consequence), outlet, choices));
+}

@@ -1,0 +1,33 @@
+// Numbers as people say them.
+
+const POWERS_OF_TEN = [
+  "ten",
+  "a hundred",
+  "a thousand",
+  "ten thousand",
+  "a hundred thousand",
+  "a million",
+  "ten million",
+];
+
+/** Claims no more than `measuredTo`, the highest score that the calibration has data for. */
+export function scoreInWords(score, measuredTo) {
+  const power = Math.floor(Math.min(score, measuredTo, POWERS_OF_TEN.length));
+  if (power >= 1) {
+    return `Fewer than one stranger in ${POWERS_OF_TEN[power - 1]} scores this high.`;
+  }
+  const percent = Math.round(100 * 10 ** -Math.min(score, measuredTo));
+  return `About ${percent}% of strangers score this high.`;
+}
+
+export function fileSize(bytes) {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${+(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function day(timestamp) {
+  return new Date(timestamp).toLocaleDateString(undefined, { dateStyle: "medium" });
+}

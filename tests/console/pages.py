@@ -1,0 +1,41 @@
+"""The console as a person uses it: by its labels and roles."""
+
+from playwright.sync_api import expect
+
+ON_CAMERA = 10  # the ORL person whom the fake camera shows
+
+
+class ConsolePage:
+    def __init__(self, page, server, gallery):
+        self.page, self._server, self._gallery = page, server, gallery
+        self.verdict = page.locator(".verdict")
+        self.alert = page.get_by_role("alert")
+        self.dialog = page.get_by_role("dialog")
+
+    def sign_in(self, key=None):
+        self.page.get_by_label("API key").fill(key or self._server.key)
+        self.press("Sign in")
+        self.page.get_by_label("Collection", exact=True).select_option(self._gallery.id)
+
+    def open(self, view):
+        self.page.get_by_role("link", name=view).click()
+        expect(self.page.get_by_role("heading", level=1)).to_have_text(view)
+
+    def press(self, label):
+        self.page.get_by_role("button", name=label, exact=True).last.click()
+
+    def choose(self, *files):
+        with self.page.expect_file_chooser() as chooser:
+            self.press("Choose a file")
+        chooser.value.set_files(files)
+
+    def drop(self, file):
+        script = """bytes => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.mp4"));
+            dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
+        }"""
+        self.page.evaluate(script, list(file.read_bytes()))
+
+    def fits_its_width(self):
+        return self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
