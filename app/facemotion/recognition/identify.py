@@ -7,26 +7,31 @@ from facemotion.gallery import audit, collections
 from facemotion.matching.decisions import decide, threshold
 from facemotion.recognition.context import Context
 from facemotion.recognition.orders import Identify
+from facemotion.recognition.reranking import Reranking, rerank
 from facemotion.recognition.search import Ranked, shortlist, shortlist_length
 from facemotion.schemas.answers import Candidate, Identification
 
 
 def identify(context: Context, order: Identify, files: Sequence[Path]) -> Identification:
     with context.database.begin("read") as tx:
-        profile = context.profiles.of(collections.get(tx, order.collection_id))
+        collection = collections.get(tx, order.collection_id)
+        profile, motion = context.profiles.of(collection), collection.motion
 
     with context.workers.borrow() as worker:
-        probe = worker.run(context.reader(profile).read_probe, files)
+        probe = worker.run(context.reader(profile).read_probe, files, with_crops=motion)
         with context.database.begin("read") as tx:
             collection = collections.get(tx, order.collection_id)
             nearest = max(order.top_k, shortlist_length(profile, collection.subject_count))
             listed = shortlist(context, tx, collection, profile, probe.template, nearest)
         ranking = listed.rank(worker)
+        reranked = Reranking(ranking)
+        if motion:
+            reranked = rerank(context, worker, profile, files, probe, ranking)
 
     needed = threshold(order.false_match_rate, collection.subject_count)
     decision = decide([ranked.score.score for ranked in ranking], needed, probe.enough_evidence)
     matched = ranking[0].subject if decision == "match" else None
-    shown = ranking[: order.top_k] if order.caller.key.may("manage") else []
+    shown = reranked.ranking[: order.top_k] if order.caller.key.may("manage") else []
     answer = Identification(
         decision=decision,
         subject_id=matched.id if matched else None,
@@ -34,8 +39,9 @@ def identify(context: Context, order: Identify, files: Sequence[Path]) -> Identi
         threshold=needed,
         threshold_extrapolated=needed > listed.calibration.measured_to,
         profile=profile.name,
-        candidates=[_candidate(rank, ranked) for rank, ranked in enumerate(shown, start=1)],
+        candidates=[_candidate(rank, one, reranked) for rank, one in enumerate(shown, start=1)],
         probe=probe.capture,
+        motion=reranked.motion,
     )
     with context.database.begin("note") as tx:
         audit.record(tx, order.caller, collection, matched, decision)
@@ -44,7 +50,7 @@ def identify(context: Context, order: Identify, files: Sequence[Path]) -> Identi
     return answer
 
 
-def _candidate(rank: int, ranked: Ranked) -> Candidate:
+def _candidate(rank: int, ranked: Ranked, reranked: Reranking) -> Candidate:
     return Candidate(
         rank=rank,
         subject_id=ranked.subject.id,
@@ -52,4 +58,5 @@ def _candidate(rank: int, ranked: Ranked) -> Candidate:
         score=ranked.score.score,
         rad=ranked.score.rad,
         similarity=ranked.score.similarity,
+        motion_similarity=reranked.similarities.get(ranked.subject.pk),
     )
