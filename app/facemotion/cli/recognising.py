@@ -22,7 +22,7 @@ SubjectId = Annotated[str, typer.Argument(metavar="SUBJECT", help="The subject's
 Files = Annotated[
     list[Path],
     typer.Argument(
-        metavar="FILE...",
+        metavar="FILE",
         exists=True,
         dir_okay=False,
         help="A video or a photo of one person. Several count as one set.",
