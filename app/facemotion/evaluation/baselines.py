@@ -88,17 +88,23 @@ def majority_vote(probe: Floats, people: Sequence[Floats]) -> list[float]:
 
 
 def autoregressive_fit(probe: Floats, enrolled: Floats, motions: Floats) -> float:
-    """How well the enrolled clip's dynamics predict each frame of the probe from those before.
+    """The log-likelihood of each frame of the probe, given those before, in the enrolled model.
 
-    The dynamics are those along `motions`, the enrolled clip's principal motions. The score is
-    the share of the probe's variation that they explain.
+    The model runs along `motions`, the enrolled clip's principal motions. A few frames are fitted
+    almost exactly, so the noise along each motion is taken as its whole variance. Off the motions
+    it is the probe's own, which is the same for every candidate.
     """
     past, present = _lagged(enrolled, motions)
     gram = past.T @ past
     ridge = AR_RIDGE * gram.diagonal().mean() * np.eye(len(gram))
     dynamics = np.linalg.solve(gram + ridge, past.T @ present @ motions)
     past, present = _lagged(probe, motions)
-    return float(1 - np.sum((present - past @ dynamics @ motions.T) ** 2) / np.sum(present**2))
+    errors = present - past @ dynamics @ motions.T
+    noise = probe.var(axis=0).mean()
+    variances = (enrolled @ motions).var(axis=0) + noise
+    along = np.mean((errors @ motions) ** 2, axis=0)
+    off = np.mean(np.sum(errors**2, axis=1)) - along.sum()
+    return -0.5 * float(np.sum(along / variances + np.log(variances / noise)) + off / noise)
 
 
 def _lagged(codes: Floats, motions: Floats) -> tuple[Floats, Floats]:
