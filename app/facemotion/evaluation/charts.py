@@ -69,6 +69,7 @@ def histograms(outcomes: Mapping[str, Outcome]) -> str:
             shares = np.histogram(scores.clip(least), bins)[0] / max(len(scores), 1)
             axes.stairs(shares, bins, fill=True, alpha=0.6, label=label)
         axes.set(title=name, yticks=[])
+        axes.locator_params("x", nbins=4)
         axes.spines[["top", "right", "left"]].set_visible(False)
     figure.legend(handles=axes.patches, loc="outside lower center", ncols=2, frameon=False)
     return _data_uri(figure)
