@@ -1,4 +1,4 @@
-"""Clips to time: a real face before a textured wall, with a camera's noise, at 30 frames a second."""
+"""Clips to time: a real face before a textured wall, with a camera's noise."""
 
 from collections.abc import Iterator
 from itertools import cycle, islice

@@ -13,7 +13,7 @@ from facemotion.faces.detection import shrink, to_grey
 from facemotion.faces.landmarks import LandmarkFinder, correct, read_patch
 from facemotion.faces.viola_jones import LANDMARKS_PX, Cascade
 from training.data import FITTED, data_folder, lfw_crops
-from training.mishaps import add_glasses, degrade, relight, turn_head
+from training.mishaps import add_glasses, cut_off, degrade, relight, turn_head
 
 PHOTOS = 12_500
 STAGES = 5
@@ -42,8 +42,10 @@ def examples_of(crop: Crop, cascade: Cascade, random: np.random.Generator) -> li
         if random.random() < 0.25:
             picture = add_glasses(picture, view.landmarks, random)
         grey = shrink(picture, LANDMARKS_PX)
-        if random.random() < 0.5:
-            grey = degrade(relight(grey, random), random.uniform(0.5, 1), 3, random)
+        for _ in range(random.choice((0, 0, 1, 1, 2))):
+            grey = degrade(relight(grey, random), random.uniform(0.6, 1), 2, random)
+        if random.random() < 0.15:
+            grey = cut_off(grey, view.landmarks * scale, random)
         if found := cascade.near_middle(grey, int(random.choice((0, 0, 0, 15, -15)))):
             guess = move_points(found[1] * scale, _jolt(random))
             examples.append(Example(grey, view.landmarks * scale, guess))
@@ -52,7 +54,7 @@ def examples_of(crop: Crop, cascade: Cascade, random: np.random.Generator) -> li
 
 def _jolt(random: np.random.Generator) -> Floats:
     middle = (LANDMARKS_PX / 2, LANDMARKS_PX / 2)
-    degrees, zoom = random.normal(0, (11, 0.06))
+    degrees, zoom = random.normal(0, (10, 0.09))
     jolt: Floats = cv2.getRotationMatrix2D(middle, degrees, np.exp(zoom))
     jolt[:, 2] += random.normal(0, 2, 2)
     return jolt

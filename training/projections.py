@@ -26,7 +26,8 @@ from training.mishaps import add_glasses, cut_off, degrade, relight, turn_head
 
 HAND_MADE = {"paper": pixels, "classic": gradients}
 PRINCIPAL_COMPONENTS = 900
-SHRINKAGE = 0.05
+SHRINKAGE = 0.08
+DIMENSIONS = {"paper": SUMMARY_SIZE, "classic": 512}
 MOST_PHOTOS_A_PERSON = 20  # LFW has hundreds of a few politicians
 NUISANCE_PHOTOS = 2000
 NUISANCE_DIRECTIONS = 3
@@ -65,7 +66,7 @@ def symmetric_features(numbered: tuple[int, Crop]) -> list[dict[str, Floats]]:
     return rows
 
 
-def discriminant(features: Floats, people: NDArray[np.intp]) -> Floats:
+def discriminant(features: Floats, people: NDArray[np.intp], dimensions: int) -> Floats:
     """Weights for centred features. Strong directions are damped, so that strangers spread less."""
     variances, axes = np.linalg.eigh(features.T @ features)
     axes = axes[:, variances > 1e-5 * variances[-1]][:, -PRINCIPAL_COMPONENTS:]
@@ -78,7 +79,7 @@ def discriminant(features: Floats, people: NDArray[np.intp]) -> Floats:
     within = residuals.T @ residuals / weights[people].sum()
     within += SHRINKAGE * np.trace(within) / len(within) * np.eye(len(within))
     ratios, directions = eigh(means.T @ means / len(means), within)
-    best = np.s_[: -SUMMARY_SIZE - 1 : -1]
+    best = np.s_[: -dimensions - 1 : -1]
     projection: Floats = axes @ directions[:, best] / np.sqrt(ratios[best] + 0.5)
     return projection
 
@@ -90,7 +91,7 @@ def fit_hand_made(names: list[str], crops: list[Crop]) -> None:
     for name in HAND_MADE:
         features = np.array([row[name] for found in rows for row in found])
         mean = features.mean(axis=0)
-        weights = discriminant(features - mean, people)
+        weights = discriminant(features - mean, people, DIMENSIONS[name])
         np.savez(FITTED / f"{name}.npz", mean=mean, weights=weights.astype("f2"))
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Literal
 
 import numpy as np
 
@@ -11,8 +10,7 @@ from facemotion.arrays import Floats
 from facemotion.faces.sameness import Sameness
 from facemotion.matching.calibration import Calibration
 from facemotion.matching.kernel_rad import Kernel
-
-ProfileName = Literal["paper", "classic", "neural"]
+from facemotion.schemas.common import ProfileName as ProfileName
 
 FITTED = files("facemotion") / "fitted"
 
@@ -41,14 +39,14 @@ class Profile:
         return _shipped_calibration(self.name)
 
 
-# `training.kernels` learns the kernels' constants, and `training.sameness` the likenesses.
+# docs/training.md says how each constant was chosen.
 PROFILES = (
     Profile(
         name="paper",
         revision=1,
         probe_frames=10,
         shortlist=12,
-        kernel=Kernel(gamma=0.02, noise_floor=1e-3),
+        kernel=Kernel(gamma=0.03, noise_floor=1e-4),
         kept_faces=16,
         warps=40,
         warp_strength=1.0,
@@ -60,7 +58,7 @@ PROFILES = (
         revision=1,
         probe_frames=10,
         shortlist=8,
-        kernel=Kernel(gamma=0.25, noise_floor=0.01),
+        kernel=Kernel(gamma=0.02, noise_floor=0.1),
         kept_faces=16,
         warps=16,
         warp_strength=0.7,
@@ -72,7 +70,7 @@ PROFILES = (
         revision=1,
         probe_frames=4,
         shortlist=5,
-        kernel=Kernel(gamma=0.25, noise_floor=0.03),
+        kernel=Kernel(gamma=0.25, noise_floor=0.1),
         kept_faces=12,
         warps=0,  # each would cost a pass through the network
         warp_strength=0.0,

@@ -4,7 +4,17 @@ import traceback
 
 import typer
 
-from facemotion.cli import collections, importing, keys, maintenance, recognising, serving, subjects
+from facemotion.cli import (
+    calibrating,
+    collections,
+    evaluate,
+    importing,
+    keys,
+    maintenance,
+    recognising,
+    serving,
+    subjects,
+)
 from facemotion.cli.output import ERROR_EXIT_CODE, describe_error, say
 from facemotion.errors import FacemotionError
 
@@ -19,6 +29,8 @@ app.add_typer(importing.commands)
 app.add_typer(subjects.commands, name="subjects", rich_help_panel="Manage")
 app.add_typer(collections.commands, name="collections", rich_help_panel="Manage")
 app.add_typer(keys.commands, name="keys", rich_help_panel="Manage")
+app.add_typer(evaluate.commands)
+app.add_typer(calibrating.commands)
 app.add_typer(maintenance.commands)
 
 

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from facemotion.arrays import Floats, Image
 
@@ -22,7 +23,7 @@ STANDARD_LANDMARKS = (
 
 def standard_landmarks(side_px: int, zoom: float = 1.0, lift: float = 0.0) -> Floats:
     """The standard landmarks in a square, enlarged about its middle and raised by `lift` sides."""
-    return ((STANDARD_LANDMARKS - 0.5) * zoom + (0.5, 0.5 - lift)) * side_px
+    return np.asarray(((STANDARD_LANDMARKS - 0.5) * zoom + (0.5, 0.5 - lift)) * side_px)
 
 
 def similarity_transform(source: Floats, target: Floats) -> Floats:
@@ -32,6 +33,10 @@ def similarity_transform(source: Floats, target: Floats) -> Floats:
     turn = np.vdot(spread, end) / np.vdot(spread, spread)
     shift = end.mean() - turn * start.mean()
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+
+def invert(transform: ArrayLike) -> Floats:
+    return np.asarray(cv2.invertAffineTransform(np.asarray(transform)))
 
 
 def move_points(points: Floats, transform: Floats) -> Floats:

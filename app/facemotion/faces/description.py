@@ -8,6 +8,7 @@ import numpy as np
 from facemotion.arrays import Floats, Image
 from facemotion.faces.alignment import warp
 from facemotion.faces.crops import Crop
+from facemotion.matching.template import SUMMARY_SIZE
 
 # A hand-made descriptor reads the middle of a prepared face. The rest is there to be warped in.
 MIDDLE_SHARE = 0.75
@@ -18,7 +19,7 @@ class Projection:
     """The directions in which people differ from each other more than from themselves."""
 
     mean: Floats  # (features,)
-    weights: Floats  # (features, SUMMARY_SIZE)
+    weights: Floats  # (features, directions), the most telling first
 
     def __call__(self, features: Floats) -> Floats:
         return unit((features - self.mean) @ self.weights)
@@ -39,7 +40,8 @@ class Descriptor:
 
     def identities(self, samples: Floats) -> Floats:
         """A unit vector a row of `describe`, whose dot products say how alike two people are."""
-        return samples if self.projects_samples else self.projection(samples)
+        projected = samples if self.projects_samples else self.projection(samples)
+        return unit(projected[:, :SUMMARY_SIZE])
 
 
 def unit(vectors: Floats) -> Floats:

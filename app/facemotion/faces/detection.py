@@ -31,16 +31,24 @@ class Detector(Protocol):
         """The face near the middle of a crop, exactly; None if there is none after all."""
 
 
-def highlight_level(picture: Image) -> float:
-    """The level, of 255, that the brightest twentieth of the picture's values reach."""
+def highlight_level(picture: Image, share: float = 0.05) -> float:
+    """The level, of 255, that the brightest `share` of the picture's values reach."""
     values = picture[::4, ::4].ravel()
-    return float(np.searchsorted(np.bincount(values).cumsum(), 0.95 * values.size))
+    return float(np.searchsorted(np.bincount(values).cumsum(), (1 - share) * values.size))
 
 
-def brighten(picture: Image) -> Image:
-    """Raise a dim picture's exposure, and leave any other as it is."""
-    gain = min(WELL_LIT_LEVEL / max(highlight_level(picture), 1), HIGHEST_GAIN)
-    return cv2.convertScaleAbs(picture, alpha=gain) if gain > 1 else picture
+def brighten(face: Image) -> Image:
+    """Raise a dim face's exposure, and leave any other as it is."""
+    return _amplify(face, WELL_LIT_LEVEL / max(highlight_level(face), 1))
+
+
+def brighten_scene(picture: Image) -> Image:
+    """Nothing may burn out here: the one bright spot in a dark room can be the face."""
+    return _amplify(picture, WELL_LIT_LEVEL / max(highlight_level(picture, share=0), 1))
+
+
+def _amplify(picture: Image, gain: float) -> Image:
+    return cv2.convertScaleAbs(picture, alpha=min(gain, HIGHEST_GAIN)) if gain > 1 else picture
 
 
 def shrink(picture: Image, side_px: int) -> Image:

@@ -6,12 +6,12 @@ the guess by a linear map. `training.landmarks` fits the maps.
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from facemotion.arrays import Floats, Image
 from facemotion.faces.alignment import (
     STANDARD_LANDMARKS,
+    invert,
     move_points,
     similarity_transform,
     standard_landmarks,
@@ -33,13 +33,13 @@ def read_patch(grey: Image, guess: Floats) -> tuple[Floats, Floats]:
 
 def first_guess(box: Box) -> Floats:
     """Where a Viola-Jones box has the landmarks on average."""
-    return (STANDARD_LANDMARKS - (0.5, 0.54)) * box.size * 1.22 + (box.x, box.y)
+    return np.asarray((STANDARD_LANDMARKS - (0.5, 0.54)) * box.size * 1.22 + (box.x, box.y))
 
 
 def correct(guess: Floats, transform: Floats, step: Floats) -> Floats:
     """Apply a step that is given in the patch's pixels."""
     moved = move_points(guess, transform) + step.reshape(5, 2)
-    return move_points(moved, cv2.invertAffineTransform(transform))
+    return move_points(moved, invert(transform))
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ def check_models(folder: Path) -> None:
 def download_models(folder: Path) -> None:
     """Fetch from the Hugging Face hub whichever file `folder` lacks."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # or it logs every retry, twice
     from huggingface_hub import hf_hub_download
 
     failures: list[str] = []

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from facemotion.arrays import Floats
 from facemotion.faces.description import different_views, unit
 
-# Faces less alike than this count as separate views, and so many views settle what a person is like.
+# Faces less alike than this are separate views, and so many views settle what a person is like.
 SEPARATE_VIEW = 0.85
 ENOUGH_VIEWS = 5
 

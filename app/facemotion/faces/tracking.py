@@ -7,7 +7,7 @@ import numpy as np
 
 from facemotion.arrays import Floats, Image
 from facemotion.errors import MultiplePeople
-from facemotion.faces.alignment import move_points, warp
+from facemotion.faces.alignment import invert, move_points, warp
 from facemotion.faces.crops import CROP_PX, CROP_SPAN, Box, Crop
 from facemotion.faces.detection import Detector, Face
 from facemotion.media.frames import Frame
@@ -47,8 +47,7 @@ def sight(frame: Frame, near: Box, detector: Detector) -> Sighting | None:
     face = detector.locate(_cut(frame, near))
     if face is None:
         return None
-    to_frame = np.linalg.inv(np.vstack([_to_crop(near), (0, 0, 1)]))[:2]
-    found = _moved(face, to_frame)
+    found = _moved(face, invert(_to_crop(near)))
     centred = _moved(found, _to_crop(found.box))
     pixels = _cut(frame, found.box)
     return Sighting(

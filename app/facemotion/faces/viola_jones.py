@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from facemotion.arrays import Floats, Image
-from facemotion.faces.alignment import move_points
+from facemotion.faces.alignment import invert, move_points
 from facemotion.faces.crops import CROP_PX, CROP_SPAN, Box
-from facemotion.faces.detection import Face, brighten, shrink, to_grey
+from facemotion.faces.detection import Face, brighten, brighten_scene, shrink, to_grey
 from facemotion.faces.landmarks import LandmarkFinder, first_guess
 
 # The cascade copes with about 15 degrees of tilt by itself.
@@ -33,7 +33,7 @@ class Cascade:
         turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1.0)
         if degrees:
             grey = cv2.warpAffine(grey, turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
-        back = cv2.invertAffineTransform(turn)
+        back = invert(turn)
         faces = []
         for left, top, size, _ in self._classifier.detectMultiScale(
             grey, step, neighbours, minSize=(smallest_px, smallest_px)
@@ -62,7 +62,7 @@ class ViolaJones:
     def scan(self, picture: Image) -> list[Box]:
         # The border lets the cascade see a face that fills the picture or touches its edge.
         border = min(picture.shape[:2]) // 12
-        grey = brighten(to_grey(picture))
+        grey = brighten_scene(to_grey(picture))
         padded = cv2.copyMakeBorder(grey, border, border, border, border, cv2.BORDER_REPLICATE)
         for degrees in TILTS_DEGREES if grey.size <= MOST_TILTED_PIXELS else TILTS_DEGREES[:1]:
             if found := self._cascade.detect(padded, degrees, 1.15, 2):

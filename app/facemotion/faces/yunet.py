@@ -7,7 +7,7 @@ import numpy as np
 
 from facemotion.arrays import Image
 from facemotion.faces.crops import CROP_PX, CROP_SPAN, Box
-from facemotion.faces.detection import Face, brighten, shrink
+from facemotion.faces.detection import Face, brighten, brighten_scene, shrink
 from facemotion.faces.models import YUNET
 
 LOCATE_PX = 96
@@ -26,17 +26,17 @@ class YuNet:
 
     def scan(self, picture: Image) -> list[Box]:
         self._scanner.setInputSize((picture.shape[1], picture.shape[0]))
-        return [face.box for face in _detect(self._scanner, picture, 1.0)]
+        return [face.box for face in _detect(self._scanner, brighten_scene(picture), 1.0)]
 
     def locate(self, crop: Image) -> Face | None:
         middle = Box(CROP_PX / 2, CROP_PX / 2, CROP_PX / CROP_SPAN)
-        faces = _detect(self._locator, shrink(crop, LOCATE_PX), CROP_PX / LOCATE_PX)
+        faces = _detect(self._locator, brighten(shrink(crop, LOCATE_PX)), CROP_PX / LOCATE_PX)
         near = [face for face in faces if face.box.distance(middle) < 0.5]
         return max(near, key=lambda face: face.box.size, default=None)
 
 
 def _detect(network: cv2.FaceDetectorYN, picture: Image, scale: float) -> list[Face]:
-    _, rows = network.detect(brighten(picture))
+    _, rows = network.detect(picture)
     faces = []
     for row in [] if rows is None else np.asarray(rows, float) * scale:
         left, top, width, height = row[:4].tolist()

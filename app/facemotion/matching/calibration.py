@@ -1,15 +1,52 @@
 """From a comparison to the chance that a stranger does as well. docs/accuracy.md has the method."""
 
-import math
+from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, ConfigDict, Field
-from scipy.special import log_ndtr
+from scipy.special import betainc
 
+from facemotion.arrays import Floats
 from facemotion.matching.template import Evidence
 
-# Below this, a RAD says only that two sets are the same one.
-LEAST_RAD = 1e-3
+HIGHEST_EXCESS = 0.97  # all copies of one clip are equally certain
+# The calibration's own statistics weigh as much as this many of a collection's subjects.
+PRIOR_WEIGHT_OF_MEAN = 6
+PRIOR_WEIGHT_OF_SPREAD = 30
+DOWNWARD_SHARE = 0.5
+# Past these, a face starts to look like any other. The second of each is poorness 1.
+CLEAR_SHARPNESS, POOR_SHARPNESS = 0.53, 0.43
+CLEAR_FACE_PX, POOR_FACE_PX = 44, 20
+
+
+@dataclass(frozen=True)
+class Company:
+    """How alike each pair's two clips are to other people. Every field is (probes, enrollments)."""
+
+    count: Floats
+    mean: Floats
+    variance: Floats
+
+    @classmethod
+    def of(
+        cls,
+        probes: Floats,
+        enrollments: Floats,
+        others: Floats,
+        is_other_to_probe: NDArray[np.bool_],
+        is_other_to_enrollment: NDArray[np.bool_],
+    ) -> "Company":
+        """From three tables of summaries, and who of `others` counts for each clip."""
+        to_probe, to_enrollment = is_other_to_probe * 1.0, is_other_to_enrollment * 1.0
+        count = to_probe @ to_enrollment.T
+        first, second = probes @ others.T * to_probe, enrollments @ others.T * to_enrollment
+        mean, square = (
+            (first**power @ to_enrollment.T + to_probe @ second.T**power) / np.maximum(2 * count, 1)
+            for power in (1, 2)
+        )
+        return cls(count, mean, square - mean**2)
 
 
 class Calibration(BaseModel):
@@ -18,26 +55,52 @@ class Calibration(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     version: Annotated[str, Field(max_length=32, description="The pipeline it was fitted for.")]
-    rad_share: Annotated[float, Field(gt=0, le=1, description="Kernel RAD's part in a score.")]
-    rad_intercept: Annotated[float, Field(ge=-10, le=10)]
-    rad_slope: Annotated[float, Field(gt=0, le=10, description="Similarity per unit of log RAD.")]
-    stranger_mean: Annotated[float, Field(ge=-1, le=1)]
-    stranger_spread: Annotated[float, Field(ge=0.01, le=1)]
-    tail: Annotated[float, Field(ge=0.5, le=10, description="The tail's width, in spreads.")]
-    poor_evidence_shift: Annotated[float, Field(ge=0, le=1)]
-    different_below: Annotated[float, Field(ge=-1, le=1)]
+    rad_share: Annotated[float, Field(gt=0, le=1, description="Kernel RAD's part in a likeness.")]
+    rad_intercept: Annotated[float, Field(ge=-10, le=10, description="The likeness at RAD 0.")]
+    rad_slope: Annotated[float, Field(gt=0, le=10, description="Its fall per unit of RAD.")]
+    stranger_mean: Annotated[float, Field(ge=-0.9, le=0.9, description="Of their similarity.")]
+    stranger_spread: Annotated[float, Field(ge=0.01, le=1, description="Its deviation.")]
+    tail_width: Annotated[float, Field(ge=0.08, le=0.7, description="Of the law over their tail.")]
+    no_cohort_shift: Annotated[float, Field(ge=0, le=0.5, description="With nobody to compare.")]
+    poor_evidence_shift: Annotated[float, Field(ge=0, le=0.5, description="For two poor clips.")]
+    different_below: Annotated[float, Field(ge=-1, le=1, description="A clearly other face.")]
     measured_to: Annotated[float, Field(ge=0, le=20, description="Higher scores are extrapolated.")]
 
-    def likeness(self, similarity: float, rad: float) -> float:
+    def likeness(self, similarity: ArrayLike, rad: ArrayLike) -> Floats:
         """Both measures as one, on the scale of the similarity."""
-        from_rad = self.rad_intercept - self.rad_slope * math.log(max(rad, LEAST_RAD))
-        return (1 - self.rad_share) * similarity + self.rad_share * from_rad
+        from_rad = self.rad_intercept - self.rad_slope * np.asarray(rad)
+        return np.asarray(np.multiply(similarity, 1 - self.rad_share) + from_rad * self.rad_share)
 
-    def score(self, deviations: float) -> float:
-        """-log10 of the chance that a stranger lies so many spreads above strangers' mean."""
-        return -float(log_ndtr(-deviations / self.tail)) / math.log(10)
+    def excess(self, likeness: Floats, company: Company, poorness: Floats) -> Floats:
+        """How much of the way from strangers' usual likeness to 1 a pair has gone.
+
+        Look-alikes are too rare to show in a cohort. So the company raises what is usual more
+        readily than it lowers it, and it can widen the spread but never narrows it.
+        """
+        count = company.count
+        known = count / (count + PRIOR_WEIGHT_OF_MEAN)
+        moved = known * (company.mean - self.stranger_mean)
+        usual = self.stranger_mean + np.where(moved > 0, moved, DOWNWARD_SHARE * moved)
+        caution = self.no_cohort_shift * (1 - known) ** 2 + self.poor_evidence_shift * poorness
+        usual = np.minimum(usual + caution, 0.9)
+        wider = np.maximum(company.variance / self.stranger_spread**2 - 1, 0)
+        widening = np.sqrt(1 + wider * count / (count + PRIOR_WEIGHT_OF_SPREAD))
+        return np.asarray((likeness - usual) / (1 - usual) / widening)
+
+    def score(self, excess: Floats) -> Floats:
+        """-log10 of the chance that a stranger's excess is as large."""
+        chance = cosine_tail(np.minimum(excess, HIGHEST_EXCESS), self.tail_width)
+        return np.asarray(np.log10(1 / chance))
+
+
+def cosine_tail(cosine: ArrayLike, width: float) -> Floats:
+    """The chance that two random directions, in 1 / width^2 dimensions, have a larger cosine."""
+    shape = (width**-2 - 1) / 2
+    return np.asarray(betainc(shape, shape, (1 - np.clip(cosine, -1, 1)) / 2))
 
 
 def poorness(evidence: Evidence) -> float:
-    """0 for a clear face and 1 for a very blurred one. Blurred faces all look alike."""
-    return min(max((0.68 - evidence.sharpness) / 0.2, 0.0), 1.5)
+    """0 for a clear face, and about 1 for a tiny or very blurred one."""
+    blurred = (CLEAR_SHARPNESS - evidence.sharpness) / (CLEAR_SHARPNESS - POOR_SHARPNESS)
+    tiny = (CLEAR_FACE_PX - evidence.face_px) / (CLEAR_FACE_PX - POOR_FACE_PX)
+    return min(max(blurred, tiny, 0.0), 1.5)

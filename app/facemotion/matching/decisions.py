@@ -10,7 +10,7 @@ from facemotion.matching.scoring import Score
 Decision = Literal["match", "no_match", "inconclusive"]
 
 # Two scores are too close to call when they differ by less than a point, or than this share.
-CLOSE_SHARE = 0.15
+CLOSE_SHARE = 0.3
 
 
 def threshold(false_match_rate: float, subjects: int = 1) -> float:
@@ -35,4 +35,4 @@ def too_close(best: float, other: float) -> bool:
 
 def is_clearly_different(calibration: Calibration, score: Score) -> bool:
     """Whether the same person is hardly ever this unlike themselves."""
-    return calibration.likeness(score.similarity, score.rad) < calibration.different_below
+    return float(calibration.likeness(score.similarity, score.rad)) < calibration.different_below

@@ -14,7 +14,7 @@ def rbf_kernel(samples: Floats, gamma: float) -> Floats:
     centred = samples - samples.mean(axis=0)  # less cancellation between near neighbours
     products = centred @ centred.T
     lengths = products.diagonal()
-    return np.exp(gamma * (2 * products - lengths - lengths[:, None]))
+    return np.asarray(np.exp(gamma * (2 * products - lengths - lengths[:, None])))
 
 
 def centre_kernel(kernel: Floats, basis: slice | np.ndarray = slice(None)) -> Floats:
@@ -27,7 +27,8 @@ def centre_kernel(kernel: Floats, basis: slice | np.ndarray = slice(None)) -> Fl
 def principal_axes(symmetric: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues, the largest first, and their vectors in columns."""
     # LAPACK directly: at these sizes the checks in `eigh` cost as much as the work.
-    values, vectors, _ = get_lapack_funcs("syevd", (symmetric,))(symmetric)
+    (solve,) = get_lapack_funcs(("syevd",), (symmetric,))
+    values, vectors, _ = solve(symmetric)
     return values[::-1], vectors[:, ::-1]
 
 

@@ -8,14 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from facemotion.arrays import Floats
-from facemotion.matching.calibration import Calibration, poorness
+from facemotion.matching.calibration import Calibration, Company, poorness
 from facemotion.matching.kernel_rad import Kernel, kernel_rad
 from facemotion.matching.template import SUMMARY_SIZE, Template
 
 COHORT_SIZE = 200
-# The shipped statistics weigh as much as this many of a collection's own subjects.
-PRIOR_WEIGHT_OF_MEAN = 6
-PRIOR_WEIGHT_OF_SPREAD = 60
 
 
 @dataclass(frozen=True)
@@ -49,26 +46,31 @@ def score_subject(
     """The score of the subject's best enrollment, less what a stranger gains by having several."""
     if versions := {one.version for one in enrollments} - {probe.version}:
         raise ValueError(f"Templates of {probe.version} and {versions} cannot be compared.")
-    others = cohort.summaries[cohort.subjects != subject]
-    scores = []
-    for index, enrolled in enumerate(enrollments):
-        rad = kernel_rad(probe.samples, enrolled.samples, kernel)
-        similarity = float(probe.summary @ enrolled.summary)
-        deviations = standardise(calibration, probe, enrolled, rad, others)
-        score = max(calibration.score(deviations) - math.log10(len(enrollments)), 0.0)
-        scores.append(Score(score, rad, similarity, index))
-    return max(scores, key=lambda one: (one.score, one.similarity))
+    summaries = np.array([one.summary for one in enrollments])
+    similarities = summaries @ probe.summary
+    rads = [kernel_rad(probe.samples, one.samples, kernel) for one in enrollments]
+    is_other = (cohort.subjects != subject)[None]
+    company = Company.of(
+        probe.summary[None],
+        summaries,
+        cohort.summaries,
+        is_other,
+        is_other.repeat(len(enrollments), axis=0),
+    )
+    excess = calibration.excess(
+        calibration.likeness(similarities, rads), company, joint_poorness([probe], enrollments)
+    )[0]
+    best = int(np.argmax(excess))
+    score = _best_of(len(enrollments), float(calibration.score(excess[best])))
+    return Score(score, rads[best], min(float(similarities[best]), 1.0), best)
 
 
-def standardise(
-    calibration: Calibration, probe: Template, enrolled: Template, rad: float, others: Floats
-) -> float:
-    """By how many spreads this pair is more alike than strangers are."""
-    pair = np.array([probe.summary, enrolled.summary])
-    mean, variance = calibration.stranger_mean, calibration.stranger_spread**2
-    if count := len(others):
-        seen = pair @ others.T
-        mean += (float(seen.mean()) - mean) * count / (count + PRIOR_WEIGHT_OF_MEAN)
-        variance += (float(seen.var()) - variance) * count / (count + PRIOR_WEIGHT_OF_SPREAD)
-    mean += calibration.poor_evidence_shift * poorness(probe.evidence) * poorness(enrolled.evidence)
-    return (calibration.likeness(float(pair[0] @ pair[1]), rad) - mean) / math.sqrt(variance)
+def joint_poorness(probes: Sequence[Template], enrollments: Sequence[Template]) -> Floats:
+    """It takes two poor clips to make strangers alike: one alone is unlike everybody."""
+    first, second = ([poorness(one.evidence) for one in side] for side in (probes, enrollments))
+    return np.outer(np.sqrt(first), np.sqrt(second))
+
+
+def _best_of(tries: int, score: float) -> float:
+    """A stranger's chance grows `tries`-fold at most. This form of it stays below certainty."""
+    return score - math.log10(tries - (tries - 1) * 10**-score)

@@ -103,7 +103,9 @@ class Video:
             )
         return timeline
 
-    def _packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
+    def _packets(
+        self, container: InputContainer, stream: av.VideoStream
+    ) -> "Iterator[av.Packet[av.VideoStream]]":
         try:
             yield from (packet for packet in container.demux(stream) if packet.size)
         except av.FFmpegError:

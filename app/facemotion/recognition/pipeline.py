@@ -16,7 +16,6 @@ from facemotion.faces.crops import Crop
 from facemotion.faces.description import Descriptor, Projection
 from facemotion.faces.detection import Detector, highlight_level
 from facemotion.faces.landmarks import LandmarkFinder
-from facemotion.faces.quality import Quality
 from facemotion.faces.tracking import follow_one_person
 from facemotion.faces.viola_jones import ViolaJones
 from facemotion.faces.yunet import YuNet

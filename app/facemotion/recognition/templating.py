@@ -1,13 +1,15 @@
-"""From one person's faces to a template: steps 1 and 2 of Arandjelović and Cipolla's algorithm 2."""
+"""From one person's faces to a template: steps 1 and 2 of the Kernel RAD paper's algorithm 2."""
 
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
 
 import numpy as np
 
 from facemotion.arrays import Floats, Image
+from facemotion.faces.alignment import turn_away
 from facemotion.faces.crops import Crop
 from facemotion.faces.description import Descriptor, different_views, unit, warp_face
 from facemotion.faces.quality import Quality
@@ -17,6 +19,7 @@ from facemotion.matching.template import Evidence, Template
 from facemotion.profiles import Profile
 
 SAME_PICTURE = 0.98
+DOUBTFUL_TURN = 0.45
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,15 @@ class Faces:
 
 def make_template(faces: Faces, profile: Profile) -> Template:
     seen = faces.quality
-    faces = faces.only(np.lexsort(faces.samples.T))  # the order of the frames must not matter
+    faces = faces.only(np.lexsort(faces.samples.T[:8]))  # the frames' order must not matter
     faces = inliers(faces, profile)
     faces = faces.only(different_views(faces.identities, SAME_PICTURE, profile.kept_faces))
     samples = repopulate(faces, profile)
-    summary = unit(faces.descriptor.identities(samples).mean(axis=0))
+    summary = summarise(faces, samples)
+    if faces.descriptor.projects_samples:
+        # The more a head turns, the shorter the mean of its unit vectors, and the nearer to every
+        # other such mean. At one length, RAD is the same between strangers who move or hold still.
+        samples = samples / np.linalg.norm(samples.mean(axis=0))
     evidence = Evidence(len(faces.crops), seen.face_px, seen.sharpness)
     return Template(profile.version, samples, summary, evidence)
 
@@ -70,11 +77,17 @@ def inliers(faces: Faces, profile: Profile) -> Faces:
 
 
 def repopulate(faces: Faces, profile: Profile) -> Floats:
-    """The faces' samples, followed by those of random warps of them."""
+    """The faces' samples, followed by those of random warps of each in turn."""
     if not profile.warps:
         return faces.samples
-    random = faces.random()
-    warps = random_warps(profile.warps, profile.warp_strength, random)
-    drawn = np.resize(random.permutation(len(faces.crops)), len(warps))
-    warped = [warp_face(faces.prepared[row], one) for row, one in zip(drawn, warps, strict=True)]
+    warps = random_warps(profile.warps, profile.warp_strength, faces.random())
+    warped = [warp_face(face, one) for face, one in zip(cycle(faces.prepared), warps)]
     return np.concatenate([faces.samples, faces.descriptor.describe(warped)])
+
+
+def summarise(faces: Faces, samples: Floats) -> Floats:
+    """The mean identity. Landmarks go astray as a head turns, so a turned face counts for less."""
+    turns = np.array([turn_away(crop.landmarks) for crop in faces.crops], np.float32)
+    trust = np.exp(-((turns / DOUBTFUL_TURN) ** 2))
+    weights = np.resize(trust, len(samples))  # a warp counts as the face that it was made from
+    return unit(weights @ faces.descriptor.identities(samples))

@@ -1,0 +1,211 @@
+"""Fit the shipped calibrations, and print the tables of docs/accuracy.md.
+
+Each set's errors are counted with a calibration that was fitted on the other sets alone.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from facemotion.arrays import Floats
+from facemotion.errors import NoFace
+from facemotion.evaluation.calibrating import (
+    SMALL_GALLERIES,
+    Count,
+    count_errors,
+    fit_strangers,
+    revised,
+)
+from facemotion.evaluation.cores import Cores, all_cores
+from facemotion.evaluation.folder import Clip, list_clips, read_clips
+from facemotion.evaluation.pairs import Pairs
+from facemotion.faces.alignment import turn_away
+from facemotion.faces.crops import CROP_PX, CROP_SPAN, Crop
+from facemotion.matching.calibration import Calibration
+from facemotion.matching.template import Template
+from facemotion.profiles import PROFILES, Profile, ProfileName
+from facemotion.recognition.pipeline import load_pipeline
+from training.data import FITTED, cached, data_folder
+from training.look_alikes import look_alikes
+from training.mishaps import degrade
+
+LOOK_ALIKES = "lfw-east-asian"
+SETS = ("pointing", "fei", "faces96", "orl", "yale", LOOK_ALIKES, "pointing-wide")
+SPOILT_SETS = ("pointing", "fei", "orl")
+# Chosen by the ablation below. Only under `classic` does RAD see more than the similarity does.
+RAD_SHARES = {"paper": 0.2, "classic": 0.8, "neural": 0.25}
+# Most strangers lie below these, and hardly any clip of the same person in ordinary light.
+DIFFERENT_BELOW = {"paper": 0.42, "classic": 0.48, "neural": 0.36}
+# In some groups of one ethnicity, SFace's strangers spread a third wider than LFW's 0.095. No set
+# here does, so the tail is held that wide, in shares of the way from their mean to 1.
+LEAST_WIDTHS = {"neural": 0.15}
+TINY_PX = 24
+
+Sets = dict[tuple[str, str], Pairs]  # by the set, and what was done to both clips of a pair
+
+
+def one_photo(crops: list[Crop]) -> list[Crop]:
+    return [min(crops, key=lambda crop: turn_away(crop.landmarks))]
+
+
+def tiny(crops: list[Crop]) -> list[Crop]:
+    scale, random = TINY_PX * CROP_SPAN / CROP_PX, np.random.default_rng(0)
+    return [replace(c, pixels=degrade(c.pixels, scale, 2, random), face_px=TINY_PX) for c in crops]
+
+
+def blurred(crops: list[Crop]) -> list[Crop]:
+    return [replace(crop, pixels=cv2.GaussianBlur(crop.pixels, (0, 0), 2.5)) for crop in crops]
+
+
+def rebuilt(
+    profile: ProfileName, models: Path, spoil: Callable[[list[Crop]], list[Crop]], crops: list[Crop]
+) -> Template | None:
+    try:
+        return load_pipeline(profile, models).rebuild(spoil(crops[:: 1 + len(crops) // 10]))
+    except NoFace:
+        return None
+
+
+def compare_set(cores: Cores, data: Path, profile: Profile, name: str) -> Sets:
+    def rebuild_all(spoil: Callable[[list[Crop]], list[Crop]]) -> dict[Clip, Template]:
+        work = partial(rebuilt, profile.name, data / "models", spoil)
+        templates = cores.map(name, work, list(crops.values()))
+        return {clip: one for clip, one in zip(crops, templates, strict=True) if one}
+
+    if name == LOOK_ALIKES:
+        crops = look_alikes(data)
+        versions = {"clips": rebuild_all(list)}
+    else:
+        readings, failures = read_clips(
+            cores, list_clips(data / name), profile.name, data / "models"
+        )
+        print(f"{profile.name}, {name}: refused {[(one.clip.name, one.code) for one in failures]}")
+        crops = {clip: reading.crops for clip, reading in readings.items()}
+        versions = {"clips": {clip: reading.template for clip, reading in readings.items()}}
+    for spoil in (one_photo, tiny, blurred) if name in SPOILT_SETS else ():
+        versions[spoil.__name__] = rebuild_all(spoil)
+    return {(name, how): Pairs.compare(cores, t, profile.kernel) for how, t in versions.items()}
+
+
+def fit(profile: Profile, sets: Sets, rad_share: float) -> Calibration:
+    clips = [pairs for (_, how), pairs in sets.items() if how == "clips"]
+    intercept, slope = _rad_as_similarity(clips)
+    base = revised(
+        profile.calibration.model_copy(update={"version": profile.version}),
+        rad_share=rad_share,
+        rad_intercept=intercept,
+        rad_slope=slope,
+    )
+    shifts = [
+        (_high_strangers(base, pairs) - _high_strangers(base, sets[name, "clips"]))
+        / pairs.poorness.mean()
+        for (name, how), pairs in sets.items()
+        if how in ("tiny", "blurred")
+    ]
+    base = revised(
+        base,
+        # The usual likeness must move about twice as far as the tail, which lies nearer to 1.
+        poor_evidence_shift=np.clip(1.5 * max(shifts), 0, 0.5),
+        different_below=DIFFERENT_BELOW[profile.name],
+    )
+    return fit_strangers(base, clips, LEAST_WIDTHS.get(profile.name, 0))
+
+
+def _rad_as_similarity(sets: list[Pairs]) -> tuple[float, float]:
+    """The line that gives RAD the mean and spread of strangers' similarity."""
+    similarity = [pairs.similarity[~pairs.is_genuine] for pairs in sets]
+    rads = [pairs.rad[~pairs.is_genuine] for pairs in sets]
+    slope = np.mean([s.std() for s in similarity]) / np.mean([r.std() for r in rads])
+    intercept = np.mean(
+        [s.mean() + slope * r.mean() for s, r in zip(similarity, rads, strict=True)]
+    )
+    return float(intercept), float(slope)
+
+
+def _high_strangers(calibration: Calibration, pairs: Pairs) -> float:
+    likeness = calibration.likeness(pairs.similarity, pairs.rad)
+    return float(np.quantile(likeness[~pairs.is_genuine], 0.99))
+
+
+def without(sets: Sets, name: str) -> Sets:
+    """Both `pointing` sets show the same people, so they leave together."""
+    return {key: pairs for key, pairs in sets.items() if key[0][:5] != name[:5]}
+
+
+def rank1(scores: Floats, pairs: Pairs) -> str:
+    is_right = pairs.is_genuine[np.arange(len(scores)), scores.argmax(axis=1)]
+    return f"{is_right[pairs.is_genuine.any(axis=1)].mean():.1%}"
+
+
+def print_errors(profile: Profile, sets: Sets) -> None:
+    print("| set | people | rank-1 | verify: false | missed | identify: false | missed ", end="")
+    print("| 1, 2, 10 enrolled: verify false | identify false | missed alone |")
+    for (name, how), pairs in sets.items():
+        calibration = fit(profile, without(sets, name), RAD_SHARES[profile.name])
+        people = len(pairs.people)
+        small = [count_errors(calibration, pairs, size) for size in SMALL_GALLERIES]
+        cells = [
+            name if how == "clips" else f"{name}, {how.replace('_', ' ')}",
+            str(people),
+            rank1(pairs.excess(calibration, people), pairs),
+            *map(_share, count_errors(calibration, pairs, people).values()),
+            ", ".join(str(errors["verify_false_match"].errors) for errors in small),
+            ", ".join(_share(errors["identify_false_match"]) for errors in small),
+            _share(small[0]["verify_miss"]),
+        ]
+        print("|", " | ".join(cells), "|")
+
+
+def _share(count: Count) -> str:
+    return f"{count.errors}/{count.trials}"
+
+
+def print_ablation(calibration: Calibration, sets: Sets) -> None:
+    """Rank-1, and the genuine pairs missed where one stranger in 1,000 passes, on one threshold."""
+    clips = {name: pairs for (name, how), pairs in sets.items() if how == "clips"}
+    measures: dict[str, Callable[[Pairs], Floats]] = {
+        "similarity": lambda pairs: pairs.similarity,
+        "Kernel RAD": lambda pairs: -pairs.rad,
+        "both": lambda pairs: calibration.likeness(pairs.similarity, pairs.rad),
+        "both, normalised": lambda pairs: pairs.excess(calibration, len(pairs.people)),
+    }
+    print("| measure |", " | ".join(clips), "|")
+    for title, measure in measures.items():
+        tables = [(measure(pairs), pairs) for pairs in clips.values()]
+        needed = max(np.quantile(scores[~pairs.is_genuine], 0.999) for scores, pairs in tables)
+        cells = (f"{rank1(s, p)} / {np.mean(s[p.is_genuine] < needed):.0%}" for s, p in tables)
+        print(f"| {title} |", " | ".join(cells), "|")
+
+
+def print_guard(calibration: Calibration, sets: Sets) -> None:
+    """The shares of strangers, and of the same people, that are refused as a further enrollment."""
+    for (name, how), pairs in sets.items():
+        refused = calibration.likeness(pairs.similarity, pairs.rad) < calibration.different_below
+        if how == "clips":
+            shares = (refused[kind].mean() for kind in (~pairs.is_genuine, pairs.is_genuine))
+            print("{}: {:.0%} / {:.0%}".format(name, *shares), end="; ")
+
+
+def main() -> None:
+    data = data_folder(__doc__)
+    for profile in PROFILES:
+        sets: Sets = {}
+        with all_cores() as cores:
+            # Viola-Jones finds no face in profile.
+            for name in SETS if profile.needs_models else SETS[:-1]:
+                work = partial(compare_set, cores, data, profile, name)
+                sets |= cached(data, f"{profile.version}-{name}", work)
+        calibration = fit(profile, sets, RAD_SHARES[profile.name])
+        (FITTED / f"{profile.name}.json").write_text(calibration.model_dump_json(indent=2) + "\n")
+        print(f"\n{calibration!r}\n")
+        print_errors(profile, sets)
+        print_ablation(calibration, sets)
+        print_guard(calibration, sets)
+
+
+if __name__ == "__main__":
+    main()
