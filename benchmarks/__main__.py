@@ -33,7 +33,8 @@ from facemotion.recognition.pipeline import load_pipeline
 SECONDS = (3, 4, 5)
 ROUNDS = 5
 GALLERY = 100
-ORL_PEOPLE = 40
+# The clip of ORL's person 15 joins two sittings, which `classic` takes for two people.
+PEOPLE = [number for number in range(1, 41) if number != 15]
 PAIRS_A_ROUND = 100
 BURST = 200
 
@@ -124,7 +125,7 @@ def throughput(folder: Path, models: Path, people: list[Path], footage: Path | N
         Server(folder / "two", model_dir=models, workers=2) as two,
         ThreadPoolExecutor(2) as callers,
     ):
-        clients = [filled(server, "neural", people, ORL_PEOPLE) for server in (one, two)]
+        clients = [filled(server, "neural", people, len(people)) for server in (one, two)]
         for name, size in SIZES.items():
             clips = [write_clip(folder / "burst.mp4", size, 4, 1, footage)] * (BURST // ROUNDS)
             bursts = (partial(_burst, callers, client, clips) for client in clients)
@@ -142,7 +143,7 @@ def main(footage: Path | None = None) -> None:
     console = Console(width=110)
     with TemporaryDirectory() as name, threadpool_limits(1):
         folder = Path(name)
-        people = [write_person(folder / str(n), n)[0] for n in range(1, ORL_PEOPLE + 1)]
+        people = [write_person(folder / str(n), n)[0] for n in PEOPLE]
         console.print(one_pair(models, people))
         console.print(over_http(folder, models, people, footage))
         console.print(throughput(folder, models, people, footage))

@@ -48,7 +48,7 @@ PROFILES = (
         shortlist=12,
         kernel=Kernel(gamma=0.03, noise_floor=1e-4),
         kept_faces=16,
-        warps=40,
+        warps=30,
         warp_strength=1.0,
         least_spread=6.0,
         sameness=Sameness(0.03, 0.27, survives_pose=False),
@@ -63,7 +63,7 @@ PROFILES = (
         warps=16,
         warp_strength=0.7,
         least_spread=0.4,
-        sameness=Sameness(0.12, 0.44, survives_pose=False),
+        sameness=Sameness(0.3, 0.44, survives_pose=False),
     ),
     Profile(
         name="neural",

@@ -1,7 +1,7 @@
 """RBF kernel PCA: section 3.3 of Arandjelović and Cipolla."""
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import lapack
 
 from facemotion.arrays import Floats
 
@@ -27,7 +27,7 @@ def centre_kernel(kernel: Floats, basis: slice | np.ndarray = slice(None)) -> Fl
 def principal_axes(symmetric: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues, the largest first, and their vectors in columns."""
     # LAPACK directly: at these sizes the checks in `eigh` cost as much as the work.
-    (solve,) = get_lapack_funcs(("syevd",), (symmetric,))
+    solve = lapack.ssyevd if symmetric.dtype == np.float32 else lapack.dsyevd
     values, vectors, _ = solve(symmetric)
     return values[::-1], vectors[:, ::-1]
 
