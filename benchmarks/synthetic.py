@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from facemotion.arrays import Floats
+from facemotion.faces import description
 from facemotion.gallery import collections, subjects, tables
 from facemotion.gallery.collections import StoredCollection
 from facemotion.gallery.database import Database, Transaction
@@ -21,7 +22,7 @@ AXIS_SCALES = np.exp(-np.arange(SUMMARY_SIZE) / 110)
 
 
 def unit(vectors: Floats) -> Floats:
-    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
+    return description.unit(vectors).astype(np.float32)
 
 
 def strangers(count: int, random: np.random.Generator) -> Floats:

@@ -1,7 +1,7 @@
 """Learn each profile's kernel on ORL and Yale B, whose people are in none of the test sets.
 
 It prints Kernel RAD's own errors, with no other measure beside it, for a grid of constants.
-The best row goes into `facemotion.profiles`.
+docs/training.md says which row goes into `facemotion.profiles`.
 """
 
 from functools import partial
@@ -18,7 +18,7 @@ from facemotion.profiles import PROFILES
 from training.data import data_folder
 
 TUNING_SETS = ("orl", "yale")
-GAMMAS = {"paper": (0.003, 0.01, 0.03, 0.38), "classic": (0.1, 0.25, 1), "neural": (0.1, 0.25, 1)}
+GAMMAS = {"paper": (0.003, 0.01, 0.03, 0.38), "classic": (0.02, 0.1, 0.25, 1), "neural": (0.1, 0.25, 1)}
 NOISE_FLOORS = (1e-4, 1e-3, 0.01, 0.1)
 
 Labelled = list[tuple[str, Template]]
