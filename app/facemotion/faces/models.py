@@ -53,7 +53,7 @@ def download_models(folder: Path) -> None:
     """Fetch from the Hugging Face hub whichever file `folder` lacks."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # or it logs every retry, twice
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     failures: list[str] = []
 
@@ -61,6 +61,8 @@ def download_models(folder: Path) -> None:
         try:
             for model in (YUNET, SFACE):
                 if not model.is_in(folder):
+                    # This fails at once without a network. The download would retry for 23 s.
+                    get_hf_file_metadata(hf_hub_url(model.repository, model.name), token=False)
                     spoilt = (folder / model.name).exists()
                     hf_hub_download(
                         model.repository,
