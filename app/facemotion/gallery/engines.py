@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 import structlog
+import tenacity
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
@@ -33,6 +34,7 @@ BEGIN: dict[str, dict[Mode, tuple[str, ...]]] = {
 }
 SQLITE_PRAGMAS = ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON")
 SQLITE_LOCK_SECONDS = 30
+RECONNECT_SECONDS = 1
 POSTGRESQL_ARGUMENTS = {
     "connect_timeout": 5,
     "tcp_user_timeout": 15_000,
@@ -40,6 +42,13 @@ POSTGRESQL_ARGUMENTS = {
     # A node that vanishes inside a transaction must not keep its locks.
     "options": "-c idle_in_transaction_session_timeout=30s",
 }
+# InternalError is how PostgreSQL reports a standby that takes no writes, or an expired session.
+OUTAGES = (
+    sa.exc.OperationalError,
+    sa.exc.InterfaceError,
+    sa.exc.InternalError,
+    sa.exc.TimeoutError,
+)
 
 log = structlog.get_logger()
 
@@ -57,6 +66,23 @@ def create_engine(url: str) -> sa.Engine:
     return engine
 
 
+def create_patient_engine(url: str) -> sa.Engine | None:
+    """One that waits for its server instead of failing. None for SQLite, which has no server."""
+    engine = create_engine(url)
+    if engine.name == "sqlite":
+        return None
+    sa.event.listen(engine, "do_connect", _connect_patiently)
+    return engine
+
+
+def _connect_patiently(dialect: sa.Dialect, _: object, args: Any, options: Any) -> Any:
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(dialect.loaded_dbapi.OperationalError),
+        wait=tenacity.wait_fixed(RECONNECT_SECONDS),
+    )
+    return retrying(dialect.connect, *args, **options)
+
+
 def _set_pragmas(connection: Any, _: object) -> None:
     for pragma in SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
@@ -67,7 +93,7 @@ def connect(engine: sa.Engine) -> Iterator[sa.Connection]:
     try:
         with engine.begin() as connection:
             yield connection
-    except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
+    except OUTAGES as error:
         log.error("database unavailable", reason=str(error.__cause__ or error))
         raise StorageUnavailable(
             "The database cannot be reached, or its disk is full. Try again shortly.", retry_after=5

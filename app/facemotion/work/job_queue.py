@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 
 from facemotion.errors import Busy
-from facemotion.gallery import collections, jobs, subjects
+from facemotion.gallery import collections, engines, jobs, subjects
 from facemotion.gallery.database import Database
 from facemotion.gallery.jobs import StoredJob
 from facemotion.gallery.tables import random_id
@@ -45,7 +45,8 @@ class JobQueue:
                 "application_version": APPLICATION_VERSION,
                 "executor_id": node_id,
                 "system_database_url": settings.database,
-                "sys_db_pool_size": 4,
+                # After failed connections DBOS would sleep for up to 90 s, past the outage's end.
+                "system_database_engine": engines.create_patient_engine(settings.database),
                 "serializer": serializer,
                 "use_listen_notify": False,
                 "enable_otlp": False,
@@ -74,7 +75,7 @@ class JobQueue:
         keyed = order.idempotency if isinstance(order, Enroll) else None
         job_id = keyed.digest if keyed else random_id()
         with self._database.begin("write") as tx:
-            collection = collections.get(tx, order.collection_id, lock=keyed is not None)
+            collection = collections.get(tx, order.collection_id, lock=True)
             if keyed and (earlier := jobs.find(tx, job_id)):
                 keyed.require_same_request(earlier.fingerprint)
                 return earlier
