@@ -33,7 +33,7 @@ class Scratch:
             os.utime(self._own)
             for folder in self._own.parent.iterdir():
                 if time.time() - folder.stat().st_mtime > older_than_seconds:
-                    shutil.rmtree(folder)
+                    shutil.rmtree(folder, ignore_errors=True)  # a stray file must not stop the node
 
     def close(self) -> None:
         shutil.rmtree(self._own, ignore_errors=True)
