@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tests.support.storage import blank_crops
+
 
 def test_exit_codes_tell_the_decisions_from_an_error(run_in, person, tmp_path):
     ada, alan = person(10), person(1)
@@ -106,3 +108,12 @@ def test_starting_it_loads_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "typer" in loaded
     assert not loaded & {"cv2", "fastapi", "httpx", "numpy", "pydantic", "sqlalchemy"}
+
+
+def test_a_blocked_profile_change_lists_the_enrollments(server, run, run_in, collection, person):
+    faceless = json.loads(run_in("enroll", "ada", person(10).enroll, "--json").out)["id"]
+    blank_crops(server, faceless)
+
+    blocked = run("collections", "set-profile", collection, "classic")
+
+    assert (blocked.exit_code, blocked.err.splitlines()[0]) == (2, f"ada: enrollment {faceless}")

@@ -3,13 +3,11 @@
 from dataclasses import replace
 
 import pytest
-import sqlalchemy as sa
 
-from facemotion.faces.crops import pack_crops, unpack_crops
-from facemotion.gallery import collections, subjects, tables, templates
+from facemotion.gallery import collections, subjects, templates
 from facemotion.matching.template import Template
 from tests.support.calls import Gallery, eventually, refusal
-from tests.support.storage import database_of
+from tests.support.storage import blank_crops, database_of
 
 
 def test_a_collection_moves_to_another_profile_without_new_clips(gallery, person):
@@ -37,17 +35,6 @@ def test_an_enrollment_that_cannot_be_rebuilt_is_listed_and_blocks_the_switch(se
     gallery.delete("ada")
     assert gallery.change_profile("neural").json()["profile"] == "neural"
     assert gallery.identify(person(7).probe).json()["subject_id"] == "alan"
-
-
-def blank_crops(server, enrollment_id):
-    column, this_one = tables.enrollments.c.crops, tables.enrollments.c.id == enrollment_id
-    with database_of(server).begin("write") as tx:
-        row = tx.sql.execute(sa.select(tables.enrollments).where(this_one)).one()
-        crops = unpack_crops(tx.open(column, row))
-        for crop in crops:
-            crop.pixels[:] = 128
-        sealed = tx.cipher.seal(column, pack_crops(crops), row.subject_pk, row.id)
-        tx.sql.execute(tables.enrollments.update().where(this_one).values(crops=sealed))
 
 
 def test_an_own_calibration_applies_until_the_profile_changes(gallery, person):

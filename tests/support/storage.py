@@ -2,6 +2,8 @@
 
 import sqlalchemy as sa
 
+from facemotion.faces.crops import pack_crops, unpack_crops
+from facemotion.gallery import tables
 from facemotion.gallery.opening import open_database
 from facemotion.settings import Settings
 
@@ -13,3 +15,14 @@ def database_of(server):
 def count_rows(database, table):
     with database.begin("read") as tx:
         return tx.sql.scalar(sa.select(sa.func.count()).select_from(table))
+
+
+def blank_crops(server, enrollment_id):
+    column, this_one = tables.enrollments.c.crops, tables.enrollments.c.id == enrollment_id
+    with database_of(server).begin("write") as tx:
+        row = tx.sql.execute(sa.select(tables.enrollments).where(this_one)).one()
+        crops = unpack_crops(tx.open(column, row))
+        for crop in crops:
+            crop.pixels[:] = 128
+        sealed = tx.cipher.seal(column, pack_crops(crops), row.subject_pk, row.id)
+        tx.sql.execute(tables.enrollments.update().where(this_one).values(crops=sealed))

@@ -1,12 +1,13 @@
 """`facemotion collections`."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
 from facemotion.cli.connecting import connect
 from facemotion.cli.managing import Yes, confirm, group
 from facemotion.cli.output import AsJson, print_json, print_table, say
+from facemotion.errors import RebuildBlocked
 
 if TYPE_CHECKING:
     from facemotion.schemas.gallery import Collection
@@ -51,7 +52,12 @@ def create(
 def set_profile(collection: CollectionId, profile: Profile, as_json: AsJson = False) -> None:
     """Rebuild its templates under another profile. Nobody enrolls again."""
     with connect(collection) as client:
-        _report(client.change_profile(profile), as_json)
+        try:
+            _report(client.change_profile(profile), as_json)
+        except RebuildBlocked as blocked:
+            for each in cast("list[dict[str, str]]", blocked.extensions["enrollments"]):
+                say(f"{each['subject_id']}: enrollment {each['enrollment_id']}", err=True)
+            raise
 
 
 @commands.command()
