@@ -101,6 +101,15 @@ def test_failed_verifications_are_throttled_even_when_sent_together(service, gal
     assert 0 < int(locked.headers["retry-after"]) <= 300
 
 
+def test_guessing_at_ids_shows_in_the_audit_trail(server, person):
+    gallery = Gallery.create(server.http)
+
+    gallery.through(issue_key(server, "match")).verify("nobody", person(10).probe)
+
+    newest = server.http.get("/v1/audit", params={"collection_id": gallery.id}).json()["items"][0]
+    assert (newest["action"], newest["outcome"]) == ("verify", "not_found")
+
+
 def test_the_audit_trail_outlives_a_subject_without_naming_them(service, person):
     gallery = Gallery.create(service.http)
     kiosk = gallery.through(issue_key(service, "match"))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from demo.clips import head_motion, photo, scene, write_video
-from tests.support.calls import Gallery
+from tests.support.calls import Gallery, issue_key
 
 MOUTH, BROWS = (46, 88), (46, 42)
 FACE = 1
@@ -104,3 +104,9 @@ def test_a_stranger_stays_unnamed(twins, person):
 
     assert answer["motion"] == "used"
     assert (answer["decision"], answer["subject_id"]) == ("no_match", None)
+
+
+def test_a_match_key_does_not_learn_that_a_runner_up_was_close(server, twins, person):
+    answer = twins.through(issue_key(server, "match")).identify(person(5).probe).json()
+
+    assert (answer["decision"], answer["motion"]) == ("no_match", None)

@@ -60,7 +60,19 @@ def test_an_unclear_addition_needs_a_key_that_may_manage(service, gallery, perso
 
     assert desk.enroll("ada", person(10).probe).status_code == 201
     assert refusal(desk.enroll("ada", person(7).enroll)) == (403, "forbidden")
+    assert gallery.http.get(f"{gallery.subject('ada')}/export").json()["failed_verifications"] == 1
     assert gallery.enroll("ada", person(7).enroll).status_code == 201
+
+
+def test_an_enroll_key_cannot_try_face_after_face(service, gallery, person):
+    gallery.enroll("ada", person(10).enroll)
+    desk = gallery.through(issue_key(service, "enroll"))
+
+    tries = [refusal(desk.enroll("ada", person(7).probe))[1] for _ in range(6)]
+
+    assert tries == ["face_mismatch"] * 5 + ["throttled"]
+    assert refusal(desk.enroll("ada", person(10).probe)) == (429, "throttled")
+    assert gallery.enroll("ada", person(10).probe).status_code == 201
 
 
 def test_an_idempotency_key_makes_a_retry_safe(gallery, person):

@@ -50,6 +50,20 @@ def test_deleting_the_last_enrollment_deletes_the_subject(gallery, person):
     assert gallery.describe()["subject_count"] == 0
 
 
+def test_a_deleted_enrollment_leaves_no_faces_in_a_job(gallery, person):
+    http, clips = gallery.http, person(10)
+    kept = gallery.enroll("ada", clips.enroll, headers=ASYNC)
+    finished(http, kept)
+    doomed = gallery.enroll("ada", clips.probe).json()["id"]
+    explained = gallery.upload(f"{gallery.subject('ada')}/explain", clips.probe, headers=ASYNC)
+    assert finished(http, explained)["result"]["enrollment_id"] == doomed
+
+    http.delete(f"{gallery.subject('ada')}/enrollments/{doomed}").raise_for_status()
+
+    assert job_of(http, explained)["result"] is None
+    assert job_of(http, kept)["status"] == "succeeded"
+
+
 def test_a_collection_made_again_starts_empty(gallery, person):
     gallery.enroll("ada", person(10).enroll)
 

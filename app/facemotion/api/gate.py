@@ -31,7 +31,7 @@ ALWAYS_POSSIBLE = (
     errors.TooLarge,
     errors.StorageUnavailable,
 )
-NOT_AUDITED = (errors.Busy, errors.StorageUnavailable, errors.NotFound)
+NOT_AUDITED = (errors.Busy, errors.StorageUnavailable)
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 

@@ -31,6 +31,7 @@ CLIP_FAULTS = (
     errors.NoFace,
     errors.PoorQuality,
     errors.ProcessingFailed,
+    errors.Throttled,
     errors.TooLarge,
     errors.TooManyEnrollments,
     errors.UnreadableVideo,

@@ -1,9 +1,10 @@
 """Adding a clip to a subject, past the guards that keep one face to one subject."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from facemotion.errors import DuplicateFace, FaceMismatch, TooManyEnrollments
+from facemotion.errors import DuplicateFace, FaceMismatch, Forbidden, TooManyEnrollments
 from facemotion.gallery import audit, collections, enrollments, subjects, templates
 from facemotion.gallery.collections import StoredCollection
 from facemotion.gallery.database import Transaction
@@ -13,6 +14,7 @@ from facemotion.matching.calibration import Calibration
 from facemotion.matching.decisions import is_clearly_different, threshold
 from facemotion.matching.scoring import Score
 from facemotion.profiles import Profile
+from facemotion.recognition import throttle
 from facemotion.recognition.context import Context, Worker
 from facemotion.recognition.orders import Enroll, require_manage
 from facemotion.recognition.search import Ranked, shortlist, shortlist_length
@@ -20,6 +22,10 @@ from facemotion.recognition.tasks import GallerySet, Probe
 from facemotion.schemas.answers import IDENTIFY_FALSE_MATCH_RATE, VERIFY_FALSE_MATCH_RATE
 from facemotion.schemas.common import ProfileName
 from facemotion.schemas.gallery import Enrollment
+
+
+class UnclearFace(Forbidden):
+    """The clip neither matches the subject nor clearly shows someone else."""
 
 
 def enroll(context: Context, order: Enroll, files: Sequence[Path]) -> Enrollment:
@@ -34,7 +40,7 @@ def enroll(context: Context, order: Enroll, files: Sequence[Path]) -> Enrollment
             context.settle(tx, answer, [subject])
         return answer
 
-    with context.workers.borrow() as worker:
+    with context.workers.borrow() as worker, _counting_other_faces(context, order):
         gallery_set = worker.run(context.reader(profile).read_enrollment, files)
         # The guards run under the collection's lock, or two requests could each pass the other.
         with context.database.begin("write") as tx:
@@ -66,6 +72,20 @@ def describe(
     )
 
 
+@contextmanager
+def _counting_other_faces(context: Context, order: Enroll) -> Iterator[None]:
+    """Adding to a subject verifies the face, so it must not be a way around the throttle."""
+    try:
+        yield
+    except (FaceMismatch, UnclearFace):
+        with context.database.begin("note") as tx:
+            collection = collections.get(tx, order.collection_id)
+            throttle.count(
+                tx, context.settings, order.caller, collection, order.subject_id, is_match=False
+            )
+        raise
+
+
 def _earlier_effect(
     tx: Transaction, order: Enroll, subject: StoredSubject
 ) -> StoredEnrollment | None:
@@ -87,6 +107,8 @@ def _guard(
     subject: StoredSubject | None,
     probe: Probe,
 ) -> None:
+    if subject:
+        throttle.check(context.settings, order.caller, subject)
     if subject and subject.enrollment_count >= context.settings.max_enrollments:
         raise TooManyEnrollments(
             f"A subject may have {context.settings.max_enrollments} enrollments. Delete one first."
@@ -109,7 +131,11 @@ def _require_same_face(order: Enroll, calibration: Calibration, score: Score) ->
             "This is not the face that the subject was enrolled with. Check the subject's id. "
             "If it is right, a key that may manage can send allow_mismatch=true."
         )
-    require_manage(order.caller, "add a clip that does not clearly show the subject's face")
+    if not order.caller.key.may("manage"):
+        raise UnclearFace(
+            "This clip does not clearly show the subject's face. Record another, or have a key "
+            "that may manage add it."
+        )
 
 
 def _require_new_face(order: Enroll, collection: StoredCollection, other: Ranked) -> None:

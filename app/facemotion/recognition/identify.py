@@ -15,7 +15,10 @@ from facemotion.schemas.answers import Candidate, Identification
 def identify(context: Context, order: Identify, files: Sequence[Path]) -> Identification:
     with context.database.begin("read") as tx:
         collection = collections.get(tx, order.collection_id)
-        profile, motion = context.profiles.of(collection), collection.motion
+        profile = context.profiles.of(collection)
+    sees_candidates = order.caller.key.may("manage")
+    # Motion only reorders candidates, and its use tells that a runner-up was close.
+    motion = collection.motion and sees_candidates
 
     with context.workers.borrow() as worker:
         probe = worker.run(context.reader(profile).read_probe, files, with_crops=motion)
@@ -31,7 +34,7 @@ def identify(context: Context, order: Identify, files: Sequence[Path]) -> Identi
     needed = threshold(order.false_match_rate, collection.subject_count)
     decision = decide([ranked.score.score for ranked in ranking], needed, probe.enough_evidence)
     matched = ranking[0].subject if decision == "match" else None
-    shown = reranked.ranking[: order.top_k] if order.caller.key.may("manage") else []
+    shown = reranked.ranking[: order.top_k] if sees_candidates else []
     answer = Identification(
         decision=decision,
         subject_id=matched.id if matched else None,

@@ -71,6 +71,7 @@ def erase_enrollment(
             _erase(tx, collection, subject)
         else:
             enrollments.delete(tx, collection, subject, [enrollment])
+            _void_jobs_showing(tx, subject, enrollment.id)
         audit.record(tx, caller, collection, subject)
     _forget(context)
 
@@ -92,6 +93,14 @@ def _erase(tx: Transaction, collection: StoredCollection, subject: StoredSubject
 def _void_jobs(tx: Transaction, digest: str) -> None:
     for job_id in jobs.naming(tx, digest):
         jobs.void(tx, job_id, SubjectErased("A subject that this job names has been deleted."))
+
+
+def _void_jobs_showing(tx: Transaction, subject: StoredSubject, enrollment_id: str) -> None:
+    """An enroll job's result holds the consent note, and an explain job's the faces."""
+    reason = SubjectErased("An enrollment that this job shows has been deleted.")
+    for job_id in jobs.naming(tx, subject.digest):
+        if (job := jobs.find(tx, job_id)) and enrollment_id.encode() in job.content:
+            jobs.void(tx, job_id, reason)
 
 
 def _forget(context: Context) -> None:

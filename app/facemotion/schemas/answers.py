@@ -53,7 +53,7 @@ class Identification(Answer):
     )
     probe: Capture
     motion: Literal["used", "not_needed", "no_motion"] | None = Field(
-        default=None, description="Null unless the collection was made with `motion`."
+        default=None, description="Null unless the collection has `motion` and the key may manage."
     )
 
 

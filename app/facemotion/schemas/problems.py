@@ -34,6 +34,6 @@ STATUSES: dict[type[errors.FacemotionError], int] = {
 
 
 def to_problem(error: errors.FacemotionError) -> Problem:
-    status = HTTPStatus(STATUSES[type(error)])
+    status = HTTPStatus(next(code for kind, code in STATUSES.items() if isinstance(error, kind)))
     members = {"title": status.phrase, "status": status, "code": error.code, "detail": str(error)}
     return Problem.model_validate(members | error.extensions)

@@ -44,6 +44,7 @@ GUARDS = (
     errors.FaceMismatch,
     errors.TooManyEnrollments,
     errors.IdempotencyKeyReused,
+    errors.Throttled,
 )
 
 Video = Annotated[
