@@ -7,6 +7,7 @@ import pytest
 from demo.server import FACEMOTION, environment
 from facemotion.errors import SetupError
 from facemotion.gallery.backup import back_up, restore
+from facemotion.gallery.rotation import rotate_key
 from facemotion.settings import Settings
 from tests.support.calls import Gallery
 
@@ -70,3 +71,12 @@ def test_the_commands_move_a_running_sqlite_service_to_postgresql(
     gallery = gallery.through(start_server(**moved).http)
     assert gallery.identify(person(10).probe).json()["subject_id"] == "ada"
     assert gallery.enroll("alan", person(1).enroll).status_code == 201
+
+
+def test_maintenance_in_the_wrong_place_is_refused_and_makes_nothing(settings, tmp_path):
+    with pytest.raises(SetupError, match="no facemotion database"):
+        back_up(settings, tmp_path / "backup")
+    with pytest.raises(SetupError, match="no facemotion database"):
+        rotate_key(settings)
+
+    assert list(tmp_path.iterdir()) == []

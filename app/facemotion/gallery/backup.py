@@ -9,7 +9,13 @@ import sqlalchemy as sa
 from facemotion.errors import SetupError, StorageUnavailable
 from facemotion.gallery import engines, nodes, tables
 from facemotion.gallery.cipher import Cipher
-from facemotion.gallery.opening import data_dir_lock, read_encryption_keys, unlock
+from facemotion.gallery.opening import (
+    data_dir_lock,
+    has_schema,
+    read_encryption_keys,
+    require_database,
+    unlock,
+)
 from facemotion.settings import Settings
 
 # Owners before their parts. Jobs and heartbeats belong to the running service, and are left out.
@@ -30,12 +36,11 @@ def back_up(settings: Settings, file: Path) -> int:
     """Write one moment of a database that may be in use. Return how many subjects it holds."""
     if file.exists():
         raise SetupError(f"{file} exists. Choose another name.")
+    require_database(settings)
     with (
         engines.begin(engines.create_engine(settings.database), "read") as source,
         TemporaryDirectory(dir=file.parent) as folder,
     ):
-        if not _is_ours(source):
-            raise SetupError("The database is empty. Check FACEMOTION_DATA_DIR or _DATABASE_URL.")
         draft = Path(folder, "backup")
         draft.touch(mode=0o600)
         engine = engines.create_engine(f"sqlite:///{draft}")
@@ -69,7 +74,7 @@ def restore(settings: Settings, file: Path) -> int:
 def _require_sound(engine: sa.Engine, file: Path) -> None:
     try:
         with engines.begin(engine, "read") as backup:
-            is_sound = _is_ours(backup) and backup.scalar(sa.text("PRAGMA quick_check")) == "ok"
+            is_sound = has_schema(backup) and backup.scalar(sa.text("PRAGMA quick_check")) == "ok"
     except (sa.exc.DatabaseError, StorageUnavailable):
         is_sound = False
     if not is_sound:
@@ -92,10 +97,6 @@ def _copy(source: sa.Connection, target: sa.Connection) -> None:
             target.execute(table.insert(), [row._asdict() for row in batch])
         if "pk" in table.c:
             engines.continue_numbering(target, table)
-
-
-def _is_ours(connection: sa.Connection) -> bool:
-    return sa.inspect(connection).has_table(tables.encryption_keys.name)
 
 
 def _count(connection: sa.Connection, table: sa.Table) -> int:

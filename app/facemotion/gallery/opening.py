@@ -33,6 +33,23 @@ def open_database(settings: Settings) -> Database:
     return Database(engine, keyring)
 
 
+def require_database(settings: Settings) -> None:
+    """A command that is run in the wrong folder must not make a new one and report success."""
+    engine = engines.create_engine(settings.database)
+    if engine.name != "sqlite" or Path(str(engine.url.database)).exists():
+        with engines.begin(engine, "read") as connection:
+            if has_schema(connection):
+                return
+    raise SetupError(
+        "There is no facemotion database here. Run this in the service's folder, or set "
+        "FACEMOTION_DATA_DIR or FACEMOTION_DATABASE_URL as the service has them."
+    )
+
+
+def has_schema(connection: sa.Connection) -> bool:
+    return sa.inspect(connection).has_table(encryption_keys.name)
+
+
 def data_dir_lock(data_dir: Path) -> FileLock:
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     return FileLock(data_dir / "setup.lock")

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from facemotion.errors import SetupError
 from facemotion.gallery import nodes
 from facemotion.gallery.database import Database, Transaction
-from facemotion.gallery.opening import open_database, read_encryption_keys
+from facemotion.gallery.opening import open_database, read_encryption_keys, require_database
 from facemotion.gallery.secret_files import new_secret, write_secret
 from facemotion.gallery.tables import encryption_keys, metadata
 from facemotion.settings import Settings
@@ -15,6 +15,7 @@ ROWS_A_TRANSACTION = 100
 
 def rotate_key(settings: Settings) -> int:
     """Return how many values were sealed again."""
+    require_database(settings)
     database = open_database(settings)
     keys = read_encryption_keys(settings)
     if settings.encryption_key:
