@@ -80,6 +80,15 @@ def test_the_report_needs_nothing_else_and_keeps_names_as_text(summary, report):
     assert report.stat().st_mode & 0o077 == 0
 
 
+def test_the_noise_floor_reaches_the_papers_methods_but_not_the_service(folder, summary):
+    options = ["--methods", "kernel_kld,service", "--noise-floor", "1", "--json"]
+    changed = json.loads(evaluate(folder, *options).stdout)
+
+    assert (changed["noise_floor"], summary["noise_floor"] < 1) == (1, True)
+    assert changed["methods"]["kernel_kld"] != summary["methods"]["kernel_kld"]
+    assert changed["methods"]["service"] == summary["methods"]["service"]
+
+
 def test_the_table_lists_refused_clips_as_text(folder):
     printed = evaluate(folder, "--methods", "msm", "--raw-boxes").stdout
 
@@ -106,7 +115,11 @@ def test_the_service_method_gives_the_scores_of_a_running_service(
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--methods", "msm,magic"], "no method 'magic'"), (["--report", "absent/r.html"], "missing")],
+    [
+        (["--noise-floor", "nan"], "between"),
+        (["--methods", "msm,magic"], "no method 'magic'"),
+        (["--report", "absent/r.html"], "missing"),
+    ],
 )
 def test_bad_options_are_refused_before_any_work(folder, options, message):
     run = evaluate(folder, *options)

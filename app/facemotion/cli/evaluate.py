@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,8 @@ import typer
 from facemotion.cli.collections import Profile
 from facemotion.cli.output import AsJson, print_table, say
 from facemotion.errors import InvalidRequest
+
+LEAST_NOISE_FLOOR = 1e-9
 
 commands = typer.Typer()
 
@@ -29,6 +32,9 @@ def evaluate(
     raw_boxes: Annotated[
         bool, typer.Option("--raw-boxes", help="Run the Kernel RAD paper's methods unaligned.")
     ] = False,
+    noise_floor: Annotated[
+        float | None, typer.Option(help="For the same methods, in place of the profile's.")
+    ] = None,
     report: Annotated[
         Path | None,
         typer.Option(dir_okay=False, writable=True, help="Write an HTML page. It shows faces."),
@@ -46,6 +52,8 @@ def evaluate(
     names, clips = results.parse_methods(methods), list_clips(folder)
     if report and not os.access(report.parent, os.W_OK):  # found now, not after minutes of work
         raise InvalidRequest(f"The report's folder {report.parent} is missing or not writable.")
+    if noise_floor is not None and not LEAST_NOISE_FLOOR <= noise_floor <= 1:
+        raise InvalidRequest(f"--noise-floor must lie between {LEAST_NOISE_FLOOR:g} and 1.")
     settings = load_settings()
     settings = settings.model_copy(update={"profile": profile or settings.profile})
     profiles = find_profiles(settings)
@@ -54,6 +62,8 @@ def evaluate(
     chosen = profiles.get(None)
     if raw_boxes and chosen.name == "neural":
         raise InvalidRequest("--raw-boxes needs Viola-Jones: add --profile paper or classic.")
+    if noise_floor:
+        chosen = replace(chosen, kernel=replace(chosen.kernel, noise_floor=noise_floor))
 
     with all_cores() as cores:
         trial = Trial.read(cores, clips, chosen, settings.model_folder)

@@ -21,7 +21,7 @@ from facemotion.matching.kernel_pca import kernel_pca
 WIDTH_INCHES = 11
 CMC_DEPTH = 10
 FALSE_MATCH_RATES = np.geomspace(1e-4, 1, 160)
-DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5)
+DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8)
 HISTOGRAM_COLUMNS = 4
 
 
@@ -50,7 +50,7 @@ def error_curves(outcomes: Mapping[str, Outcome]) -> str:
     _label(det, "DET", "false matches", "misses")
     for axis in (det.xaxis, det.yaxis):
         axis.set_ticks(ndtri(DET_TICKS), [f"{100 * tick:g}%" for tick in DET_TICKS])
-    det.set(xlim=ndtri((3e-4, 0.6)), ylim=ndtri((3e-4, 0.6)))
+    det.set(xlim=ndtri((3e-4, 0.6)), ylim=ndtri((3e-4, 0.9)))
     cmc.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(handles=roc.lines, loc="outside lower center", ncols=5, frameon=False)
     return _data_uri(figure)

@@ -78,6 +78,7 @@ class Results:
         return {
             "profile": trial.profile.name,
             "raw_boxes": self.raw_boxes,
+            "noise_floor": trial.profile.kernel.noise_floor,
             "people": len(trial.people),
             "probes": len(trial.probes),
             "methods": {name: _rates(outcome) for name, outcome in self.outcomes.items()},
