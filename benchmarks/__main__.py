@@ -34,6 +34,7 @@ ROUNDS = 5
 GALLERY = 100
 PAIRS_A_ROUND = 100
 BURST = 200
+CALLERS = 6  # enough that no worker waits for a request
 
 
 def in_turns(*works: Callable[[], object]) -> list[float]:
@@ -120,7 +121,7 @@ def throughput(folder: Path, models: Path, people: list[Path], footage: Path | N
     with (
         Server(folder / "one", model_dir=models, workers=1) as one,
         Server(folder / "two", model_dir=models, workers=2) as two,
-        ThreadPoolExecutor(2) as callers,
+        ThreadPoolExecutor(CALLERS) as callers,
     ):
         clients = [filled(server, "neural", people, len(people)) for server in (one, two)]
         for name, size in SIZES.items():

@@ -42,7 +42,8 @@ RAD_SHARES = {"paper": 0.2, "classic": 0.8, "neural": 0.25}
 DIFFERENT_BELOW = {"paper": 0.42, "classic": 0.48, "neural": 0.36}
 # In some groups of one ethnicity, SFace's strangers spread a third wider than LFW's 0.095. No set
 # here does, so the tail is held that wide, in shares of the way from their mean to 1.
-LEAST_WIDTHS = {"neural": 0.15}
+# Under `paper`, FEI alone has the widest tail, and the other sets do not foresee it.
+LEAST_WIDTHS = {"neural": 0.15, "paper": 0.18}
 TINY_PX = 24
 
 Sets = dict[tuple[str, str], Pairs]  # by the set, and what was done to both clips of a pair
@@ -109,7 +110,7 @@ def fit(profile: Profile, sets: Sets, rad_share: float) -> Calibration:
     base = revised(
         base,
         # The usual likeness must move about twice as far as the tail, which lies nearer to 1.
-        poor_evidence_shift=np.clip(1.5 * max(shifts), 0, 0.5),
+        poor_evidence_shift=np.clip(2 * max(shifts), 0, 0.5),
         different_below=DIFFERENT_BELOW[profile.name],
     )
     return fit_strangers(base, clips, LEAST_WIDTHS.get(profile.name, 0))
@@ -187,7 +188,7 @@ def print_guard(calibration: Calibration, sets: Sets) -> None:
         refused = calibration.likeness(pairs.similarity, pairs.rad) < calibration.different_below
         if how == "clips":
             shares = (refused[kind].mean() for kind in (~pairs.is_genuine, pairs.is_genuine))
-            print("{}: {:.0%} / {:.0%}".format(name, *shares), end="; ")
+            print("{}: {:.0%} / {:.0%}".format(name, *shares))
 
 
 def main() -> None:

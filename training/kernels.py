@@ -18,7 +18,11 @@ from facemotion.profiles import PROFILES
 from training.data import data_folder
 
 TUNING_SETS = ("orl", "yale")
-GAMMAS = {"paper": (0.003, 0.01, 0.03, 0.38), "classic": (0.02, 0.1, 0.25, 1), "neural": (0.1, 0.25, 1)}
+GAMMAS = {
+    "paper": (0.003, 0.01, 0.03, 0.38),
+    "classic": (0.02, 0.1, 0.25, 1),
+    "neural": (0.1, 0.25, 1),
+}
 NOISE_FLOORS = (1e-4, 1e-3, 0.01, 0.1)
 
 Labelled = list[tuple[str, Template]]

@@ -52,6 +52,13 @@ def test_orientation_also_of_a_tiled_heic(tmp_path, orientation, quarter_turns, 
     assert_shows_the_picture(tmp_path / "photo")
 
 
+def test_an_animation_is_seen_from_end_to_end(tmp_path):
+    first, *rest = (PIL.Image.new("L", (64, 48), 10 * number) for number in range(20))
+    first.save(tmp_path / "moving", "WEBP", save_all=True, append_images=rest, lossless=True)
+    frames = open_footage(tmp_path / "moving", MediaLimits()).frames(4)
+    assert [frame.picture(1).max() for frame in frames] == [0, 50, 100, 150]
+
+
 def test_a_photo_cut_short(tmp_path):
     path = tmp_path / "photo.jpg"
     PIL.Image.fromarray(PICTURE).save(path)

@@ -128,6 +128,14 @@ def test_a_size_that_changes_midway(tmp_path):
     assert {frame.width for frame in frames_of(small)} == {320, 640}
 
 
+def test_joined_recordings_whose_clocks_start_over_follow_each_other(tmp_path):
+    light, dark = (write_video(tmp_path / f"{n}.ts", [PICTURE // n] * 30) for n in (1, 4))
+    light.write_bytes(light.read_bytes() + dark.read_bytes())
+    is_light = [bool(frame.picture(0.1).max() > 100) for frame in frames_of(light)]
+    assert is_light[:3] == [True] * 3
+    assert is_light[-3:] == [False] * 3
+
+
 def with_sound(path, pictures):
     with av.open(str(path), "w") as container:
         sound = container.add_stream("aac", rate=8000, layout="mono")

@@ -66,7 +66,7 @@ SCENES = {
     "60 px in 1080p": lambda: [scene(face, (1920, 1080), 0.075, (0.8, 0.3)) for face in FACES],
     "arrives late": lambda: [WALL] * 150 + head_motion(ADA, PROBE_POSES, 3),
     "dim and noisy": lambda: [noisy(0.25 * scene(face), 2) for face in FACES],
-    "tilted": lambda: [scene(face, tilt_degrees=27) for face in FACES],
+    "tilted": lambda: [scene(face, tilt_degrees=32) for face in FACES],
     "mirrored": lambda: [cv2.flip(scene(face), 1) for face in FACES],
     "walks up": lambda: [scene(FACES[i // 4], (640, 480), 0.25 + i / 35) for i in range(20)],
     "before a bystander": lambda: [beside(face, photo(OTHER, 1), 0.27) for face in FACES],
@@ -81,7 +81,7 @@ def test_the_person_is_found_and_recognised(pipeline, who, tmp_path, name):
 
 
 def test_a_bystander_stays_out_while_the_person_is_out_of_sight(pipeline, tmp_path):
-    faces = [np.full_like(FACES[0], 48)] * 8 + FACES * 2
+    faces = [np.full_like(FACES[0], 48)] * 8 + FACES * 3
     pictures = [beside(face, photo(OTHER, 1), 0.27) for face in faces]
     crops = read(pipeline, tmp_path, pictures, "enroll").crops
     assert min(crop.seconds for crop in crops) > 0.75
@@ -91,6 +91,32 @@ def test_two_comparable_faces_even_for_a_moment(pipeline, tmp_path):
     alone, both = (beside(FACES[0], photo(OTHER, 1), share) for share in (0.001, 0.55))
     with pytest.raises(MultiplePeople):
         read(pipeline, tmp_path, [alone] * 22 + [both] * 15 + [alone] * 13)
+
+
+def test_a_nearer_passer_by_does_not_take_the_clip_over(pipeline, tmp_path):
+    alone, both = (beside(other, FACES[0], 0.3) for other in (FACES[0] * 0, photo(OTHER, 1)))
+    with pytest.raises(MultiplePeople):
+        read(pipeline, tmp_path, [alone] * 18 + [both] * 14 + [alone] * 18, "enroll")
+
+
+def masked(face):
+    return np.vstack([face[:66], np.full_like(face[66:], 215)])
+
+
+@pytest.mark.parametrize(
+    "spoil", [masked, lambda face: cv2.multiply(face, 2.5)], ids=["mask", "glare"]
+)
+def test_what_would_make_two_people_alike_is_refused(model_dir, tmp_path, spoil):
+    classic = load_pipeline("classic", model_dir)
+    for number in PEOPLE[:3]:
+        with pytest.raises(NoFace):
+            read(classic, tmp_path, [scene(spoil(photo(number, 1)))] * 3)
+
+
+def test_a_face_upside_down_is_not_read_as_upright(neural, tmp_path):
+    for number in PEOPLE:
+        with pytest.raises(NoFace):
+            read(neural, tmp_path, [scene(photo(number, 1), tilt_degrees=180)])
 
 
 @pytest.mark.parametrize("other", [5, 7, 12, 22, 33])

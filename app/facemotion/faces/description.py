@@ -22,7 +22,10 @@ class Projection:
     weights: Floats  # (features, directions), the most telling first
 
     def __call__(self, features: Floats) -> Floats:
-        return unit((features - self.mean) @ self.weights)
+        return unit(self.offsets(features))
+
+    def offsets(self, features: Floats) -> Floats:
+        return (features - self.mean) @ self.weights
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from facemotion.arrays import Floats, Image
+from facemotion.faces.alignment import move_points
 from facemotion.faces.crops import Box
 
 WELL_LIT_LEVEL = 160
@@ -17,6 +18,11 @@ HIGHEST_GAIN = 8.0
 class Face:
     box: Box
     landmarks: Floats
+
+    def moved(self, similarity: Floats) -> "Face":
+        x, y = move_points(np.array([self.box.x, self.box.y]), similarity).tolist()
+        size = self.box.size * float(np.hypot(*similarity[0, :2]))
+        return Face(Box(x, y, size), move_points(self.landmarks, similarity))
 
 
 class Detector(Protocol):

@@ -7,9 +7,9 @@ import numpy as np
 
 from facemotion.arrays import Floats, Image
 from facemotion.errors import MultiplePeople
-from facemotion.faces.alignment import invert, move_points, warp
+from facemotion.faces.alignment import invert, warp
 from facemotion.faces.crops import CROP_PX, CROP_SPAN, Box, Crop
-from facemotion.faces.detection import Detector, Face
+from facemotion.faces.detection import Detector
 from facemotion.media.frames import Frame
 
 # A face below this share of the main face's size is a bystander's.
@@ -28,7 +28,8 @@ class Sighting:
 
 def follow_one_person(frames: Iterable[Frame], detector: Detector) -> list[Crop]:
     """The dominant face's crops, in order; none if no face is found."""
-    tracks = _link(_sightings(frames, detector))
+    sightings = list(_sightings(frames, detector))
+    tracks = _link(sightings)
     if not tracks:
         return []
     lead = max(tracks, key=lambda track: sum(seen.box.size**3 for seen in track))
@@ -39,6 +40,12 @@ def follow_one_person(frames: Iterable[Frame], detector: Detector) -> list[Crop]
         raise MultiplePeople(
             "Two faces of similar size are in the picture. Record one person at a time."
         )
+    if 2 * len(kept) < len(sightings):  # the largest face may be that of someone passing by
+        if not all(_is_in_place_of(track, lead) for track in tracks):
+            raise MultiplePeople(
+                "Someone else comes before the camera. Record one person at a time."
+            )
+        kept = sightings  # or it is one person, who stepped up to the camera
     return sorted((seen.crop for seen in kept), key=lambda crop: crop.seconds)
 
 
@@ -47,8 +54,8 @@ def sight(frame: Frame, near: Box, detector: Detector) -> Sighting | None:
     face = detector.locate(_cut(frame, near))
     if face is None:
         return None
-    found = _moved(face, invert(_to_crop(near)))
-    centred = _moved(found, _to_crop(found.box))
+    found = face.moved(invert(_to_crop(near)))
+    centred = found.moved(_to_crop(found.box))
     pixels = _cut(frame, found.box)
     return Sighting(
         found.box, Crop(frame.seconds, pixels, centred.box, centred.landmarks, found.box.size)
@@ -58,15 +65,16 @@ def sight(frame: Frame, near: Box, detector: Detector) -> Sighting | None:
 def _sightings(frames: Iterable[Frame], detector: Detector) -> Iterator[Sighting]:
     """Each frame's largest face. Between scans of the whole, it is sought near the last one."""
     last: Box | None = None
-    scanned_at = -np.inf
+    scanned_at, largest_px = -np.inf, 0.0
     for frame in frames:
         seen = None
-        if last and frame.next_seconds - scanned_at <= WHOLE_SCAN_SECONDS:
+        is_due = frame.next_seconds - scanned_at > WHOLE_SCAN_SECONDS
+        if last and not is_due and last.size >= COMPARABLE_SIZE * largest_px:  # no bystander's
             seen = sight(frame, last, detector)
         if seen is None:
             seen, scanned_at = _scan(frame, last, detector), frame.seconds
         if seen:
-            last = seen.box
+            last, largest_px = seen.box, max(largest_px, seen.box.size)
             yield seen
 
 
@@ -118,15 +126,13 @@ def _is_comparable(track: list[Sighting], lead: list[Sighting]) -> bool:
     return largest.box.size >= COMPARABLE_SIZE * then.box.size
 
 
+def _is_in_place_of(track: list[Sighting], lead: list[Sighting]) -> bool:
+    return any(seen.box.distance(other.box) < 1 for seen in track for other in lead)
+
+
 def _to_crop(box: Box) -> Floats:
     zoom = CROP_PX / (CROP_SPAN * box.size)
     return np.array([[zoom, 0, CROP_PX / 2 - zoom * box.x], [0, zoom, CROP_PX / 2 - zoom * box.y]])
-
-
-def _moved(face: Face, transform: Floats) -> Face:
-    x, y = move_points(np.array([face.box.x, face.box.y]), transform).tolist()
-    size = face.box.size * float(transform[0, 0])
-    return Face(Box(x, y, size), move_points(face.landmarks, transform))
 
 
 def _cut(frame: Frame, box: Box) -> Image:

@@ -1,5 +1,6 @@
 """Which frames of a video to look at: evenly spread in time, and cheap to decode."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,26 @@ MOST_LOOKS = 30
 LONGEST_GAP_SECONDS = 1.5
 # A longer jump in the timestamps is a paused recording or a broken clock, not footage.
 LONGEST_FRAME_SECONDS = 2.0
+USUAL_FRAME_SECONDS = 1 / 25
+LONGEST_REORDERING_FRAMES = 16  # the most that H.264 and HEVC allow
+
+
+class Clock:
+    """Timestamps in file order to seconds, also where they are missing or start over."""
+
+    def __init__(self, tick_seconds: float) -> None:
+        self._tick_seconds = tick_seconds
+        self._offset = 0.0
+        self._recent: deque[float] = deque(maxlen=LONGEST_REORDERING_FRAMES + 1)
+
+    def read(self, ticks: int | None) -> float:
+        following = max(self._recent, default=0.0) + USUAL_FRAME_SECONDS
+        seconds = following if ticks is None else ticks * self._tick_seconds + self._offset
+        if len(self._recent) == self._recent.maxlen and seconds < min(self._recent):
+            self._offset += following - seconds  # two recordings were joined
+            seconds = following
+        self._recent.append(seconds)
+        return seconds
 
 
 @dataclass(frozen=True)

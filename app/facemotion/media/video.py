@@ -18,14 +18,13 @@ from facemotion.arrays import Image
 from facemotion.errors import UnreadableVideo
 from facemotion.media.frames import Frame
 from facemotion.media.limits import MediaLimits
-from facemotion.media.sampling import Timeline
+from facemotion.media.sampling import Clock, Timeline
 
 # With no protocol allowed, a playlist cannot open the files and URLs that it names.
 SEALED = {"protocol_whitelist": "none"}
 # Opening a file would decode a picture just to learn its format, at a quarter of a request's time.
 PROBING = {"skip_frame": "all"}
 HIGHEST_FRAME_RATE = 480
-USUAL_FRAME_SECONDS = 1 / 25  # for streams with no timestamps at all
 
 
 class Video:
@@ -80,7 +79,7 @@ class Video:
         keys: list[bool] = []
         with self._open() as (container, stream):
             self._limits.check_size(stream.width, stream.height)
-            tick = float(stream.time_base or 0)
+            clock = Clock(float(stream.time_base or 0))
             for position, packet in enumerate(self._packets(container, stream)):
                 self._limits.check_duration(position / HIGHEST_FRAME_RATE)
                 self.cut_short |= packet.is_corrupt
@@ -88,19 +87,13 @@ class Video:
                     self._key_packets.append(position)
                 if packet.is_discard:  # trimmed away by an edit list
                     continue
-                ticks = packet.dts if packet.pts is None else packet.pts
-                following = stamps[-1] + USUAL_FRAME_SECONDS if stamps else 0.0
                 packets.append(position)
-                stamps.append(following if ticks is None else ticks * tick)
+                stamps.append(clock.read(packet.dts if packet.pts is None else packet.pts))
                 keys.append(packet.is_keyframe)
             if not packets:
                 raise UnreadableVideo("The video holds no pictures: it may be cut short.")
             timeline = Timeline.from_packets(packets, stamps, keys)
-            promised_seconds = (container.duration or 0) / av.time_base
-            only_stream = len(container.streams) == 1  # sound may outlast the pictures
-            self.cut_short |= only_stream and (
-                max(stamps) - min(*stamps, 0) + 1 < 0.9 * promised_seconds
-            )
+            self.cut_short |= max(stamps) - min(*stamps, 0) + 1 < 0.9 * _promised(container, stream)
         return timeline
 
     def _packets(
@@ -137,8 +130,15 @@ class Video:
             yield from ((frame.pts, frame) for frame in decoded if frame.pts in wanted)
 
 
+def _promised(container: InputContainer, stream: av.VideoStream) -> float:
+    """The pictures' seconds, by the header. The whole file's may be those of its sound."""
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
+
+
 def _main_stream(container: InputContainer) -> av.VideoStream:
-    """The largest picture stream, not counting a cover image."""
+    """The picture stream that a player would show, not counting a cover image."""
     streams = [
         stream
         for stream in container.streams.video
@@ -149,7 +149,8 @@ def _main_stream(container: InputContainer) -> av.VideoStream:
     decodable = [stream for stream in streams if stream.codec_context is not None]
     if not decodable:
         raise UnreadableVideo("The video's codec is not supported. Save it as H.264 or VP9.")
-    return max(decodable, key=lambda stream: stream.width * stream.height)
+    best = container.streams.best("video")
+    return max(decodable, key=lambda stream: stream is best)
 
 
 class _Display:

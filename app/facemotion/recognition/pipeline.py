@@ -1,8 +1,8 @@
 """From uploaded files to a template. It runs in workers, and knows nothing of storage."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +10,7 @@ import cv2
 
 from facemotion.advice import Advice
 from facemotion.errors import MultiplePeople, NoFace, PoorQuality
-from facemotion.faces import gradients, pixels, quality, sface
+from facemotion.faces import cover, gradients, pixels, quality, sface
 from facemotion.faces.alignment import turn_away
 from facemotion.faces.crops import Crop
 from facemotion.faces.description import Descriptor, Projection
@@ -49,11 +49,12 @@ class Pipeline:
     profile: Profile
     detector: Detector
     descriptor: Descriptor
+    is_covered: Callable[[Sequence[Crop]], bool] | None = None  # SFace copes with a mask
 
     def read(self, files: Sequence[Path], purpose: Purpose, limits: MediaLimits) -> Reading:
         footage = [open_footage(path, limits) for path in files]
         faces = self._one_person(self._look(footage, is_quick=purpose == "probe"))
-        template, seen = make_template(faces, self.profile), faces.quality
+        template, seen = self._template(faces), faces.quality
         if purpose == "enroll" and (faults := seen.faults(quality.FIT_TO_ENROLL)):
             raise PoorQuality(" ".join(advice.message for advice in faults))
         cut_short = [Advice.CUT_SHORT] if any(one.cut_short for one in footage) else []
@@ -75,10 +76,18 @@ class Pipeline:
         ]
         if not located:
             raise NoFace(f"The {self.profile.name} profile finds no face in the stored crops.")
-        return make_template(self.describe(located), self.profile)
+        return self._template(self.describe(located))
 
     def describe(self, crops: Sequence[Crop]) -> Faces:
         return Faces.of(crops, self.descriptor)
+
+    def _template(self, faces: Faces) -> Template:
+        if self.is_covered and self.is_covered(faces.crops):
+            faults = "".join(f" {advice.message}" for advice in faces.quality.faults(quality.GOOD))
+            raise NoFace(
+                f"No clear face was found. Show all of it, upright and evenly lit.{faults}"
+            )
+        return make_template(faces, self.profile)
 
     def _look(self, footage: Sequence[Footage], is_quick: bool) -> Faces:
         """A quick look takes a few frames, and more only if those leave a doubt."""
@@ -120,7 +129,8 @@ def load_pipeline(profile: ProfileName, model_dir: Path) -> Pipeline:
     else:
         descriptor = Descriptor(pixels.prepare, pixels.features, projection, projects_samples=False)
     detector = ViolaJones(LandmarkFinder(**fitted_arrays("landmarks")))
-    return Pipeline(get_profile(profile), detector, descriptor)
+    is_covered = partial(cover.is_covered, Projection(**fitted_arrays("classic")))
+    return Pipeline(get_profile(profile), detector, descriptor, is_covered)
 
 
 def _facing_camera(crops: Sequence[Crop]) -> list[int]:

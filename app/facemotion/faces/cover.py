@@ -1,0 +1,29 @@
+"""Whether a face is hidden from the hand-made descriptors.
+
+A mask or a burnt-out patch swamps them, so that any two people who share one would match.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from facemotion.faces import gradients
+from facemotion.faces.crops import Crop
+from facemotion.faces.description import Projection, middle
+
+CROPS_JUDGED = 5
+# Clear faces lie 18 to 27 from the mean face, and masked or upside-down ones from 35.
+FURTHEST_FROM_MEAN = 31
+CELL_PX = 8
+BLANK_CELL_DEVIATION = 1.5
+MOST_BLANK_CELLS = 0.3
+
+
+def is_covered(projection: Projection, crops: Sequence[Crop]) -> bool:
+    """`projection` is that of the gradient histograms."""
+    faces = gradients.prepare(crops[:: 1 + (len(crops) - 1) // CROPS_JUDGED])
+    distances = np.linalg.norm(projection.offsets(gradients.features(faces)), axis=1)
+    across = gradients.FACE_PX // CELL_PX
+    cells = np.reshape([middle(face) for face in faces], (-1, across, CELL_PX, across, CELL_PX))
+    blank = np.mean(cells.std(axis=(2, 4)) < BLANK_CELL_DEVIATION)
+    return bool(np.median(distances) > FURTHEST_FROM_MEAN or blank > MOST_BLANK_CELLS)
