@@ -136,6 +136,12 @@ def test_joined_recordings_whose_clocks_start_over_follow_each_other(tmp_path):
     assert is_light[-3:] == [False] * 3
 
 
+def test_key_frames_that_do_not_decode_alone(tmp_path):
+    options = {"x264-params": "intra-refresh=1:keyint=20"}
+    path = write_video(tmp_path / "clip.mp4", head_motion(1, frames_per_pose=12), options=options)
+    assert len(frames_of(path, 12)) == 12
+
+
 def with_sound(path, pictures):
     with av.open(str(path), "w") as container:
         sound = container.add_stream("aac", rate=8000, layout="mono")

@@ -93,6 +93,18 @@ def test_two_comparable_faces_even_for_a_moment(pipeline, tmp_path):
         read(pipeline, tmp_path, [alone] * 22 + [both] * 15 + [alone] * 13)
 
 
+def test_one_person_through_a_change_of_size(neural, who, tmp_path):
+    small = write_video(tmp_path / "small.ts", head_motion(ADA, PROBE_POSES, 8))
+    large = write_video(tmp_path / "large.ts", head_motion(ADA, PROBE_POSES, 3, (1280, 960)))
+    small.write_bytes(small.read_bytes() + large.read_bytes())
+    assert who(neural.read([small], "probe", MediaLimits()).template) == ADA
+
+
+def test_a_moment_in_a_long_clip(neural, who, tmp_path):
+    pictures = [WALL] * 405 + head_motion(ADA, PROBE_POSES, 3) + [WALL] * 580
+    assert who(read(neural, tmp_path, pictures).template) == ADA
+
+
 def test_a_nearer_passer_by_does_not_take_the_clip_over(pipeline, tmp_path):
     alone, both = (beside(other, FACES[0], 0.3) for other in (FACES[0] * 0, photo(OTHER, 1)))
     with pytest.raises(MultiplePeople):

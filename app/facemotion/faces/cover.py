@@ -1,6 +1,6 @@
 """Whether a face is hidden from the hand-made descriptors.
 
-A mask or a burnt-out patch swamps them, so that any two people who share one would match.
+A mask, glare or back light swamps them, so that any two people who share one would match.
 """
 
 from collections.abc import Sequence
@@ -17,13 +17,19 @@ FURTHEST_FROM_MEAN = 31
 CELL_PX = 8
 BLANK_CELL_DEVIATION = 1.5
 MOST_BLANK_CELLS = 0.3
+# Against the light a face's highlights stay below 20, where the darkest clear ones reach 32.
+LEAST_HIGHLIGHT = 25
 
 
 def is_covered(projection: Projection, crops: Sequence[Crop]) -> bool:
     """`projection` is that of the gradient histograms."""
     faces = gradients.prepare(crops[:: 1 + (len(crops) - 1) // CROPS_JUDGED])
     distances = np.linalg.norm(projection.offsets(gradients.features(faces)), axis=1)
+    middles = np.array([middle(face) for face in faces])
     across = gradients.FACE_PX // CELL_PX
-    cells = np.reshape([middle(face) for face in faces], (-1, across, CELL_PX, across, CELL_PX))
-    blank = np.mean(cells.std(axis=(2, 4)) < BLANK_CELL_DEVIATION)
-    return bool(np.median(distances) > FURTHEST_FROM_MEAN or blank > MOST_BLANK_CELLS)
+    cells = middles.reshape(-1, across, CELL_PX, across, CELL_PX)
+    return bool(
+        np.median(distances) > FURTHEST_FROM_MEAN
+        or np.mean(cells.std(axis=(2, 4)) < BLANK_CELL_DEVIATION) > MOST_BLANK_CELLS
+        or np.percentile(middles[:, 12:-12, 12:-12], 80) < LEAST_HIGHLIGHT
+    )

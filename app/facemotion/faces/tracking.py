@@ -1,7 +1,7 @@
 """Following faces through a clip, and picking the one person whom it is of."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,19 +63,24 @@ def sight(frame: Frame, near: Box, detector: Detector) -> Sighting | None:
 
 
 def _sightings(frames: Iterable[Frame], detector: Detector) -> Iterator[Sighting]:
-    """Each frame's largest face. Between scans of the whole, it is sought near the last one."""
-    last: Box | None = None
-    scanned_at, largest_px = -np.inf, 0.0
+    """Each frame's largest face, with its box in frame heights: a stream can change its size.
+
+    Between scans of the whole frame it is sought near the last one, unless that was a bystander.
+    """
+    place: Box | None = None
+    scanned_at, largest = -np.inf, 0.0
     for frame in frames:
-        seen = None
+        last = place.scaled(frame.height) if place else None
         is_due = frame.next_seconds - scanned_at > WHOLE_SCAN_SECONDS
-        if last and not is_due and last.size >= COMPARABLE_SIZE * largest_px:  # no bystander's
+        seen = None
+        if last and not is_due and last.size >= COMPARABLE_SIZE * largest * frame.height:
             seen = sight(frame, last, detector)
         if seen is None:
             seen, scanned_at = _scan(frame, last, detector), frame.seconds
         if seen:
-            last, largest_px = seen.box, max(largest_px, seen.box.size)
-            yield seen
+            place = seen.box.scaled(1 / frame.height)
+            largest = max(largest, place.size)
+            yield replace(seen, box=place)
 
 
 def _scan(frame: Frame, last: Box | None, detector: Detector) -> Sighting | None:

@@ -14,7 +14,7 @@ _HEADER = struct.Struct("<32sHHfff")
 
 @dataclass(frozen=True)
 class Evidence:
-    """How much a clip shows of a face. Strangers' scores depend on it."""
+    """How much a clip shows of a face."""
 
     views: float  # different pictures of the face: 1 for a photo or a frozen clip
     face_px: float

@@ -25,6 +25,7 @@ SEALED = {"protocol_whitelist": "none"}
 # Opening a file would decode a picture just to learn its format, at a quarter of a request's time.
 PROBING = {"skip_frame": "all"}
 HIGHEST_FRAME_RATE = 480
+LOST_SHARE = 0.2  # of the chosen frames; a sound stream can lose a few that lean on an earlier run
 
 
 class Video:
@@ -45,17 +46,25 @@ class Video:
         seconds = self._timeline.seconds[chosen].tolist()
         spans = itertools.pairwise([*seconds, math.inf])
         wanted = dict(zip(self._timeline.packets[chosen].tolist(), spans, strict=True))
-        # Some streams mark key frames that do not decode alone; those are read straight through.
-        for key_packets in (self._key_packets, [0]):
-            display = None
-            with self._open() as (container, stream):
-                for packet, decoded in self._decode(container, stream, set(wanted), key_packets):
-                    self._limits.check_size(decoded.width, decoded.height)
-                    display = display or _Display(stream, decoded)
-                    yield display.frame(decoded, *wanted[packet])
-            if display:
-                return
-        raise UnreadableVideo("No picture in the video can be decoded. Record it again.")
+        yield from self._deliver(wanted, self._key_packets)
+        if len(wanted) > LOST_SHARE * len(chosen):
+            # Some streams mark key frames that do not decode alone. Read straight through.
+            wanted = {packet: (start, math.inf) for packet, (start, _) in wanted.items()}
+            yield from self._deliver(wanted, [0])
+        if len(wanted) == len(chosen):
+            raise UnreadableVideo("No picture in the video can be decoded. Record it again.")
+        self.cut_short |= len(wanted) > LOST_SHARE * len(chosen)
+
+    def _deliver(self, wanted: dict[int, tuple[float, float]], keys: list[int]) -> Iterator[Frame]:
+        """Each frame that comes out is struck from `wanted`, which has its times by packet."""
+        display = None
+        with self._open() as (container, stream):
+            for packet, decoded in self._decode(container, stream, set(wanted), keys):
+                self._limits.check_size(decoded.width, decoded.height)
+                self.cut_short |= decoded.is_corrupt
+                display = display or _Display(stream, decoded)
+                if span := wanted.pop(packet, None):
+                    yield display.frame(decoded, *span)
 
     @contextmanager
     def _open(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:

@@ -29,6 +29,7 @@ from facemotion.recognition.templating import Faces, make_template
 Purpose = Literal["enroll", "probe", "motion_probe"]
 
 FULL_LOOK_FRAMES = 24
+LONG_CLIP_FRAMES, SEARCH_FRAMES = 900, 100
 ENOUGH_FACES = 3
 # A first look whose faces are this near to seeming two people's gets a second, fuller one.
 DOUBTFUL_MARGIN = 0.08
@@ -98,9 +99,13 @@ class Pipeline:
                 faces = self.describe(crops)
                 if self.profile.sameness.weakest_split(faces.identities).margin > DOUBTFUL_MARGIN:
                     return faces
-        if crops := self._follow(footage, max(FULL_LOOK_FRAMES // len(footage), few)):
-            return self.describe(crops)
-        raise NoFace(f"No face was found. {_remedy_for_no_face(footage)}")
+        crops = self._follow(footage, max(FULL_LOOK_FRAMES // len(footage), few))
+        if not crops:  # in a long clip, a face can come and go between two looks
+            long = [one for one in footage if one.frame_count > LONG_CLIP_FRAMES]
+            crops = self._follow(long, SEARCH_FRAMES // len(footage))
+        if not crops:
+            raise NoFace(f"No face was found. {_remedy_for_no_face(footage)}")
+        return self.describe(crops)
 
     def _follow(self, footage: Sequence[Footage], frames: int) -> list[Crop]:
         tracks = (follow_one_person(one.frames(frames), self.detector) for one in footage)
