@@ -76,7 +76,8 @@ def test_the_clients_guide(follow):
 
 def test_the_api_guide_lists_every_error():
     listed = re.findall(r"^\| (\d+) \| `(\w+)`", (ROOT / "docs/api.md").read_text(), re.MULTILINE)
-    assert set(listed) == {(str(status), kind.code) for kind, status in STATUSES.items()}
+    own = {(str(status), kind.code) for kind, status in STATUSES.items()}
+    assert set(listed) == own | {("405", "method_not_allowed")}  # the router's
 
 
 def test_the_readme_links_to_every_page():

@@ -36,7 +36,10 @@ def test_every_probe_ranks_its_person_first_and_names_no_other(pointing):
 
 def test_awkward_files_are_recognised(pointing):
     found = answers(pointing, DATA.glob("awkward/same/*"))
-    assert {clip.name for clip, a in found.items() if a["subject_id"] != "Person03"} == set()
+    for clip, answer in found.items():
+        assert answer["candidates"][0]["subject_id"] == "Person03", clip.name
+        # `paper` keeps its false-match rate by naming nobody from the weakest clips.
+        assert answer["decision"] == "match" or answer["profile"] == "paper", clip.name
 
 
 def test_strangers_get_no_name(pointing):
