@@ -27,8 +27,9 @@ from facemotion.faces.alignment import turn_away
 from facemotion.faces.crops import CROP_PX, CROP_SPAN, Crop
 from facemotion.matching.calibration import Calibration
 from facemotion.matching.template import Template
-from facemotion.profiles import PROFILES, Profile, ProfileName
+from facemotion.profiles import PROFILES, Profile
 from facemotion.recognition.pipeline import load_pipeline
+from facemotion.schemas.common import ProfileName
 from training.data import FITTED, cached, data_folder
 from training.look_alikes import look_alikes
 from training.mishaps import degrade

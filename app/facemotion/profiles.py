@@ -10,7 +10,7 @@ from facemotion.arrays import Floats
 from facemotion.faces.sameness import Sameness
 from facemotion.matching.calibration import Calibration
 from facemotion.matching.kernel_rad import Kernel
-from facemotion.schemas.common import ProfileName as ProfileName
+from facemotion.schemas.common import ProfileName
 
 FITTED = files("facemotion") / "fitted"
 

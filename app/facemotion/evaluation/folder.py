@@ -8,8 +8,8 @@ from pathlib import Path
 from facemotion.errors import FacemotionError, InvalidRequest
 from facemotion.evaluation.cores import Cores
 from facemotion.media.limits import MediaLimits
-from facemotion.profiles import ProfileName
 from facemotion.recognition.pipeline import Purpose, Reading, load_pipeline
+from facemotion.schemas.common import ProfileName
 
 LAYOUT = "Give each person a folder with files named enroll* and probe*, such as ada/enroll.mp4."
 

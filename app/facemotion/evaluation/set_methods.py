@@ -15,9 +15,9 @@ from facemotion.faces.crops import Crop
 from facemotion.faces.landmarks import first_guess
 from facemotion.matching.gaussians import kl_divergence
 from facemotion.matching.kernel_rad import Kernel, kernel_gaussians, kernel_rad
-from facemotion.profiles import ProfileName
 from facemotion.recognition.pipeline import load_pipeline
 from facemotion.recognition.templating import make_template
+from facemotion.schemas.common import ProfileName
 
 
 @dataclass(frozen=True)

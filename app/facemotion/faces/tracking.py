@@ -21,7 +21,7 @@ SCAN_DEPTHS = (1 / 5, 1 / 11, 1 / 24)
 
 @dataclass(frozen=True)
 class Sighting:
-    box: Box  # in the frame
+    box: Box  # in the frame's pixels, or in frame heights once it is part of a track
     crop: Crop
     has_rival: bool = False  # a face of comparable size is in the same frame
 

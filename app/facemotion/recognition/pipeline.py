@@ -23,8 +23,9 @@ from facemotion.matching.template import Template
 from facemotion.media.frames import Footage
 from facemotion.media.limits import MediaLimits
 from facemotion.media.opening import open_footage
-from facemotion.profiles import Profile, ProfileName, fitted_arrays, get_profile
+from facemotion.profiles import Profile, fitted_arrays, get_profile
 from facemotion.recognition.templating import Faces, make_template
+from facemotion.schemas.common import ProfileName
 
 Purpose = Literal["enroll", "probe", "motion_probe"]
 
